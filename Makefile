@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+
+.PHONY: demo test lint benchmark starter pins
+
+demo: .venv/ready
+	$(BIN)/smilereel demo
+
+test: .venv/ready
+	$(BIN)/pytest
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/ready .peer/offline-python
+	$(BIN)/python -m benchmarks $(ONLY)
+
+starter: .venv/ready .peer/offline-python
+	@test -d "$(SMILEREEL_SHARED_DIR)" || { echo "Set SMILEREEL_SHARED_DIR to the labelled data."; exit 1; }
+	python -c "import torch" 2>/dev/null || pip install --quiet -c constraints.txt -e ".[starter]"
+	mkdir -p build/starter
+	ln -sfn "$(abspath $(SMILEREEL_SHARED_DIR))" build/starter/shared
+	ln -sfn "$(CURDIR)/src/smilereel" build/starter/code
+	cp src/smilereel/starter/dvc.yaml build/starter/
+	cd build/starter && { test -d .dvc || dvc init --quiet --no-scm; } && dvc repro
+	cp $(addprefix build/starter/,landmarks.npz starter.npz paper.npz) src/smilereel/weights/
+
+pins: .venv/ready
+	uv pip compile --quiet pyproject.toml --extra dev --extra s3 --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file constraints.txt
+
+.venv/ready: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+	$(INSTALL) --python $(BIN)/python --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+# MediaPipe brings its own OpenCV, and reports usage, so it runs apart and with no network.
+.peer/offline-python: | .venv/ready
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .peer
+	$(INSTALL) --python .peer mediapipe av pyarrow
+	printf '#!/bin/sh\nexec unshare --net --map-root-user "$$(dirname "$$0")/bin/python" "$$@"\n' > $@
+	chmod +x $@

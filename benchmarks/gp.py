@@ -1,0 +1,49 @@
+"""The cost of training: one ARD gradient, and the whole smile model."""
+
+import sys
+
+import numpy as np
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
+
+from benchmarks.common import DATA, ROOT, run, timed
+from smilereel.models.marginal_likelihood import log_marginal_likelihood
+
+
+def build_smile_model(preset):
+    from smilereel.faces.landmarks import load_landmarker
+    from smilereel.models.bundle import STARTERS, Bundle
+    from smilereel.starter.bundles import build_paper, build_starter
+    from smilereel.starter.corpus import gather
+
+    graded = gather(DATA).dropna(subset="smile")
+    landmarks = load_landmarker("clm").model
+    if preset == "paper":
+        build_paper(graded, landmarks)
+    else:
+        build_starter(graded, landmarks, Bundle.load(STARTERS["starter"]).encoder.tobytes())
+
+
+def tables():
+    rng = np.random.default_rng(0)
+    inputs, targets = rng.normal(size=(1000, 64)), rng.normal(size=1000)
+    kernel = ConstantKernel() * RBF(np.full(64, 8.0)) + WhiteKernel()
+    oracle = GaussianProcessRegressor(kernel, optimizer=None).fit(inputs, targets)
+    theirs = min(timed(lambda: oracle.log_marginal_likelihood(kernel.theta, True)) for _ in "123")
+    ours = min(timed(lambda: log_marginal_likelihood(kernel.theta, inputs, targets)) for _ in "123")
+    rows = [
+        ("Job", "Measured"),
+        (
+            "One ARD gradient, 1,000 x 64",
+            f"{ours:.3f} s; scikit-learn {theirs:.2f} s; {theirs / ours:.0f}x faster",
+        ),
+    ]
+    for preset in ("default", "paper"):
+        cost = run(sys.executable, "-m", "benchmarks.gp", preset, cwd=ROOT)
+        job = f"The {preset} smile model, from 4,045 pictures"
+        rows.append((job, f"{cost.seconds:.0f} s, {cost.megabytes:,.0f} MB"))
+    return [rows]
+
+
+if __name__ == "__main__":
+    build_smile_model(sys.argv[1])

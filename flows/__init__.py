@@ -1,0 +1,1 @@
+"""The Prefect flows: ingest, train, score and retrain."""

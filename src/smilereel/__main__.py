@@ -1,0 +1,3 @@
+from smilereel.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `smilereel` command. Each command imports what it needs when it runs."""

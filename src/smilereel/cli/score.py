@@ -1,0 +1,94 @@
+"""`smilereel score`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from smilereel.cli.output import complain, plural, progress_bar
+from smilereel.errors import SmilereelError
+
+if TYPE_CHECKING:
+    from smilereel.scoring.result import Moment, Result
+    from smilereel.scoring.scorer import Scorer
+
+
+def score(
+    inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Videos, photos or folders.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="Results folder. [results]")] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME_OR_PATH", help="starter, paper, a version or a file.")
+    ] = None,
+    preset: Annotated[str | None, Option(metavar="paper", help="The recipe as published.")] = None,
+    fps: Annotated[float | None, Option(metavar="N", help="Frames scored a second. [all]")] = None,
+    summary_frames: Annotated[int | None, Option(metavar="K", help="Summary length. [5]")] = None,
+    detector: Annotated[str | None, Option(metavar="NAME", help="yunet or viola-jones.")] = None,
+    landmarks: Annotated[bool, Option("--landmarks", help="Save the 68 points.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print each result as a JSON line.")] = False,
+) -> None:
+    """Find the happiest frame and a summary of each video or album."""
+    from smilereel.scoring.api import make_scorer
+    from smilereel.workspace import Workspace
+
+    workspace = Workspace.around(Path.cwd())
+    scorer = make_scorer(
+        workspace,
+        model,
+        preset=preset,
+        fps=fps,
+        summary_frames=summary_frames,
+        detector=detector,
+        landmarks=landmarks or None,
+    )
+    out = out or (workspace.results if workspace else Path("results"))
+    if not score_and_report(inputs, out, scorer, as_json):
+        raise Exit(1)
+
+
+def score_and_report(inputs: list[Path], out: Path, scorer: Scorer, as_json: bool = False) -> bool:
+    """Whether every input was scored whole."""
+    from smilereel.scoring.batch import Batch
+    from smilereel.scoring.sources import survey
+
+    if out.is_file():
+        raise SmilereelError(f"{out}: a file, and --out needs a folder")
+    found = survey(inputs, out)
+    for path in found.unreadable:
+        print(f"not read: {path} is camera raw; export it to score it", file=sys.stderr)
+    for problem in found.problems:
+        complain(problem)
+    whole = not found.problems
+    batch = Batch(found.sources, out, scorer)
+    with progress_bar(batch.total) as progress:
+        for source, result, reused in batch.run(progress):
+            if isinstance(result, SmilereelError):
+                complain(result)
+            elif as_json:
+                print(json.dumps(result.report.model_dump() | {"folder": str(result.folder)}))
+            else:
+                print(describe(source.path, result, reused))
+            whole = whole and not isinstance(result, SmilereelError) and result.report.complete
+    return whole
+
+
+def describe(path: Path, result: Result, reused: bool) -> str:
+    from smilereel.expressions import stage_name
+    from smilereel.scoring.pictures import clock
+
+    def place(moment: Moment) -> str:
+        return moment.photo or clock(moment.time)
+
+    report = result.report
+    frames = plural(report.frames, "photo" if report.kind == "album" else "frame")
+    again = " (unchanged since it was last scored)" if reused else ""
+    lines = [f"{path}: {frames}, {report.frames_with_faces:,} with a scored face{again}"]
+    if apex := report.apex:
+        grade = f"{apex.group:.1f} of 5, {stage_name(apex.group)}"
+        lines.append(f"  happiest  {place(apex)}  {grade}, {plural(apex.n_faces, 'face')}")
+        lines.append(f"  summary   {'  '.join(map(place, report.summary))}")
+    lines += [f"  note      {warning}" for warning in report.warnings]
+    return "\n".join([*lines, f"  saved in  {result.folder}"])

@@ -1,0 +1,21 @@
+"""The names of everything that smilereel measures in a face."""
+
+import numpy as np
+
+from smilereel.arrays import Floats, Ints
+
+SMILE, EMOTION = "smile", "emotion"
+STAGES = ("Neutral", "Small Smile", "Large Smile", "Small Laugh", "Large Laugh", "Thrilled")
+TOP_GRADE = len(STAGES) - 1
+
+ACTION_UNITS = tuple(f"AU{number:02d}" for number in (1, 2, 4, 6, 7, 10, 12, 15, 17, 18, 25, 26))
+EMOTIONS = ("neutral", "happiness", "surprise", "sadness", "anger", "disgust", "fear", "contempt")
+
+
+def stage_of(grades: Floats | float) -> Ints:
+    """The number of the nearest of paper 1's six stages."""
+    return np.asarray(np.clip(np.floor(np.add(grades, 0.5)), 0, TOP_GRADE), int)
+
+
+def stage_name(grade: float) -> str:
+    return STAGES[int(stage_of(grade))]

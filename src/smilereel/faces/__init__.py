@@ -1,0 +1,1 @@
+"""Detect faces, fit their landmarks, and follow them through a shot."""

@@ -1,0 +1,40 @@
+"""Boxes as arrays (n, 4) of x, y, width and height."""
+
+import numpy as np
+
+from smilereel.arrays import Floats
+
+
+def around(shapes: Floats) -> Floats:
+    """The box of each shape, with the forehead that a detector's box would include."""
+    low, high = shapes.min(-2), shapes.max(-2)
+    low[..., 1] -= 0.2 * (high - low)[..., 1]
+    return np.concatenate([low, high - low], axis=-1)
+
+
+def centres(boxes: Floats) -> Floats:
+    return boxes[..., :2] + boxes[..., 2:] / 2
+
+
+def sizes(boxes: Floats) -> Floats:
+    return np.asarray(np.sqrt(boxes[..., 2] * boxes[..., 3]))
+
+
+def overlap(first: Floats, second: Floats) -> Floats:
+    """Intersection over union, (n, m)."""
+    a, b = first[:, None], second[None]
+    low = np.maximum(a[..., :2], b[..., :2])
+    high = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
+    shared = np.maximum(high - low, 0).prod(-1)
+    return np.asarray(shared / (a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared + 1e-9))
+
+
+def pair_off(affinity: Floats, least: float) -> dict[int, int]:
+    """Rows matched to columns one to one, best pair first."""
+    pairs: dict[int, int] = {}
+    rows, columns = np.nonzero(affinity > least)
+    for best in np.argsort(-affinity[rows, columns], kind="stable"):
+        row, column = int(rows[best]), int(columns[best])
+        if row not in pairs and column not in pairs.values():
+            pairs[row] = column
+    return pairs

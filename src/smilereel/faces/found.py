@@ -1,0 +1,65 @@
+"""The faces of one picture."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from smilereel.arrays import Bools, Floats, Image, Ints
+from smilereel.faces import boxes
+from smilereel.faces.detections import Detections
+from smilereel.faces.landmarks import TRUSTED, Landmarker
+from smilereel.geometry import MOUTH_CORNERS, N_POINTS, eye_distance
+from smilereel.media.picture import Size
+
+MAX_FACES = 300  # per picture; past it the largest are kept
+SMALLEST_FACE = 22  # pixels across; below it a mouth is a smudge
+PROFILE = 0.17  # eye distance over face height: about 0.4 from the front
+
+
+@dataclass(frozen=True)
+class Faces:
+    ids: Ints
+    boxes: Floats  # (n, 4)
+    shapes: Floats  # (n, 68, 2); meaningful where `fitted`
+    confidence: Floats
+
+    @classmethod
+    def none(cls) -> Self:
+        nothing = np.empty((0, N_POINTS, 2), np.float32)
+        return cls(np.empty(0, int), nothing.reshape(0, 4), nothing, nothing.ravel())
+
+    @classmethod
+    def fit(cls, grey: Image, found: Detections, landmarker: Landmarker) -> Self:
+        """Largest first. A face that cannot be fitted keeps the detector's box."""
+        if not len(found):
+            return cls.none()
+        found = largest_first(found)
+        shapes, confidence = landmarker.acquire(grey, found)
+        outline = np.where((confidence >= TRUSTED)[:, None], boxes.around(shapes), found.boxes)
+        return cls(np.arange(len(found)), outline, shapes, confidence)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, rows: Ints) -> Self:
+        return type(self)(self.ids[rows], self.boxes[rows], self.shapes[rows], self.confidence[rows])
+
+    @property
+    def fitted(self) -> Bools:
+        return self.confidence >= TRUSTED
+
+    def scorable(self, size: Size) -> Bools:
+        """Fitted, large enough, not in full profile, and with the mouth in the picture."""
+        mouth = self.shapes[:, MOUTH_CORNERS].mean(1)
+        height = np.linalg.norm(self.shapes[:, 8] - self.shapes[:, 27], axis=1) * 1.3
+        return np.asarray(
+            self.fitted
+            & (boxes.sizes(self.boxes) >= SMALLEST_FACE)
+            & (eye_distance(self.shapes) > PROFILE * height)
+            & ((mouth >= 0) & (mouth < size)).all(1)
+        )
+
+
+def largest_first(found: Detections) -> Detections:
+    return found[np.argsort(-boxes.sizes(found.boxes), kind="stable")[:MAX_FACES]]

@@ -1,0 +1,106 @@
+"""Fit 68 landmarks to a face, and say how far the fit can be trusted."""
+
+from functools import cache, cached_property
+from typing import Literal
+
+import numpy as np
+
+from smilereel import networks
+from smilereel.arrays import Floats, Image
+from smilereel.clm.fitter import COARSE_TO_FINE, POLISH, ConstrainedLocalModel
+from smilereel.faces import boxes
+from smilereel.faces.detections import USUAL_POINTS, Detections
+from smilereel.files import WEIGHTS
+from smilereel.geometry import N_POINTS, SEARCH, Similarity
+from smilereel.stored import Array, Stored
+
+# "clm" is the papers' method. With "locator" a network places the points and the CLM polishes them.
+Method = Literal["locator", "clm"]
+
+TRUSTED = 0.5
+SURE = 0.9
+ROLLS = (0, 50, -50, 100, -100)  # degrees; a detector's points stay upright when a head does not
+
+
+class LandmarkModel(Stored):
+    clm: ConstrainedLocalModel
+    start: Array  # (11, 136): a linear map from a detector's five points to a first shape
+    locator: Array  # an ONNX file's bytes
+    trust: dict[Method, Array]  # logistic weights on a fit's evidence, then the intercept
+
+    @cached_property
+    def network(self) -> bytes:
+        return self.locator.tobytes()
+
+
+class Landmarker:
+    def __init__(self, model: LandmarkModel, method: Method) -> None:
+        self.model, self.method = model, method
+
+    def fit(self, grey: Image, shapes: Floats) -> tuple[Floats, Floats]:
+        """Better shapes from rough ones, and the probability that each is on its face."""
+        shapes, evidence = self.fit_with_evidence(grey, shapes)
+        weights = self.model.trust[self.method]
+        log_odds = np.clip(evidence @ weights[:-1] + weights[-1], -30, 30)
+        return shapes, 1 / (1 + np.exp(-log_odds))
+
+    def fit_with_evidence(self, grey: Image, shapes: Floats) -> tuple[Floats, Floats]:
+        evidence = np.zeros((len(shapes), 2), np.float32)
+        if self.method == "locator":
+            shapes, evidence[:, 1] = self.locate(grey, shapes)
+        fitted = np.empty_like(shapes)
+        searches = POLISH if self.method == "locator" else COARSE_TO_FINE
+        for face, shape in enumerate(shapes):
+            fitted[face], evidence[face, 0] = self.model.clm.fit(grey, shape, searches)
+        return fitted, evidence
+
+    def locate(self, grey: Image, shapes: Floats) -> tuple[Floats, Floats]:
+        """The locator's points, and its log odds that they are right."""
+        placings = [SEARCH.onto(shape) for shape in shapes]
+        crops = np.stack([SEARCH.cut(grey, to_picture) for to_picture in placings])
+        outputs = networks.run(self.model.network, crops)
+        points = outputs[:, :-1].reshape(-1, N_POINTS, 2)
+        return np.stack([place(p) for place, p in zip(placings, points, strict=True)]), outputs[:, -1]
+
+    def first_shapes(self, found: Detections) -> Floats:
+        placings, inputs = start_inputs(found)
+        shapes = (inputs @ self.model.start).reshape(-1, N_POINTS, 2)
+        return np.stack([place(shape) for place, shape in zip(placings, shapes, strict=True)])
+
+    def acquire(self, grey: Image, found: Detections) -> tuple[Floats, Floats]:
+        """Fit newly detected faces, starting again at other angles where the fit is in doubt."""
+        best = np.zeros((len(found), N_POINTS, 2), np.float32)
+        confidence = np.full(len(found), -1, np.float32)
+        for roll in ROLLS if self.method == "locator" else ROLLS[:1]:
+            doubtful = np.flatnonzero(confidence < SURE)
+            if not len(doubtful):
+                break
+            shapes = np.stack([_rolled(s, roll) for s in self.first_shapes(found[doubtful])])
+            for _ in range(2 if self.method == "locator" else 0):
+                shapes, _ = self.locate(grey, shapes)
+            shapes, trust = self.fit(grey, shapes)
+            trust *= boxes.overlap(boxes.around(shapes), found.boxes[doubtful]).diagonal() > 0.3
+            better = (trust > confidence[doubtful]) & (trust >= (SURE if roll else 0))
+            best[doubtful[better]], confidence[doubtful[better]] = shapes[better], trust[better]
+        return best, confidence
+
+
+def start_inputs(found: Detections) -> tuple[list[Similarity], Floats]:
+    """Each face's frame, from its box and the line of its eyes, and its points in that frame."""
+    placings, inputs = [], np.ones((len(found), 11), np.float32)
+    centres, sizes = boxes.centres(found.boxes), boxes.sizes(found.boxes)
+    for face, points in enumerate(found.points):
+        angle = np.angle(Similarity.between(USUAL_POINTS, points).a)
+        placings.append(Similarity(complex(sizes[face] * np.exp(1j * angle)), complex(*centres[face])))
+        inputs[face, :10] = placings[-1].inverse(points).ravel()
+    return placings, inputs
+
+
+def _rolled(shape: Floats, degrees: float) -> Floats:
+    centre, turn = complex(*shape.mean(0)), complex(np.exp(1j * np.radians(degrees)))
+    return Similarity(turn, centre - turn * centre)(shape)
+
+
+@cache
+def load_landmarker(method: Method) -> Landmarker:
+    return Landmarker(LandmarkModel.load(WEIGHTS / "landmarks.npz"), method)

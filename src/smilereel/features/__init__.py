@@ -1,0 +1,1 @@
+"""Descriptors: the numbers that a model sees of a face."""

@@ -1,0 +1,1 @@
+"""Read video and photos as upright pictures, and write clips."""

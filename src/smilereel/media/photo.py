@@ -1,0 +1,76 @@
+"""Photos, turned upright by their EXIF orientation."""
+
+import io
+import warnings
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import cv2
+import numpy as np
+import PIL.Image
+from PIL import ImageCms, ImageOps
+from pillow_heif import register_heif_opener
+
+from smilereel.arrays import Image
+from smilereel.errors import MediaError
+from smilereel.media.picture import Size, check_file, check_pixels, resize, within
+
+MAX_MEGAPIXELS = 160
+# Pillow also reads PostScript and the like, by running other programs.
+FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "PPM", "GIF")
+
+register_heif_opener()
+warnings.simplefilter("ignore", PIL.Image.DecompressionBombWarning)  # our own limit applies
+
+
+class Photo:
+    """`zoom` is the file's pixels per pixel here: above 1 when a JPEG was decoded smaller."""
+
+    def __init__(self, bgr: Image, zoom: float = 1) -> None:
+        self._bgr, self.zoom = bgr, zoom
+        self.size: Size = (bgr.shape[1], bgr.shape[0])
+
+    @classmethod
+    def read(cls, path: Path, enough: int | None = None) -> Self:
+        check_file(path)
+        return cls.decode(path, str(path), enough)
+
+    @classmethod
+    def decode(cls, source: Path | bytes, name: str, enough: int | None = None) -> Self:
+        """With `enough`, a JPEG is decoded no larger than needed for a long side that long."""
+        try:
+            file = io.BytesIO(source) if isinstance(source, bytes) else source
+            with PIL.Image.open(file, formats=FORMATS) as image:
+                check_pixels(name, image.size, MAX_MEGAPIXELS)
+                longest = max(image.size)
+                if enough:
+                    image.draft(None, within(image.size, enough))
+                ImageOps.exif_transpose(image, in_place=True)
+                rgb = np.asarray(_natural_colour(image))
+        except PIL.UnidentifiedImageError:
+            raise MediaError(f"{name}: not a photo that smilereel can read") from None
+        except PIL.Image.DecompressionBombError:
+            raise MediaError(f"{name}: over the limit of {MAX_MEGAPIXELS} megapixels") from None
+        except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+            raise MediaError(f"{name}: the photo cannot be read ({str(error).strip()})") from None
+        return cls(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), longest / max(rgb.shape[:2]))
+
+    @cached_property
+    def grey(self) -> Image:
+        return cv2.cvtColor(self._bgr, cv2.COLOR_BGR2GRAY)
+
+    def colour(self, size: Size | None = None) -> Image:
+        return resize(self._bgr, size or self.size)
+
+
+def _natural_colour(image: PIL.Image.Image) -> PIL.Image.Image:
+    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
+        image = PIL.Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
+        srgb = ImageCms.createProfile("sRGB")
+        image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
+    if image.has_transparency_data:
+        white = PIL.Image.new("RGBA", image.size, "white")
+        image = PIL.Image.alpha_composite(white, image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")

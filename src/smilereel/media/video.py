@@ -1,0 +1,206 @@
+"""Read a video in one streaming pass, timed by its presentation timestamps."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.reformatter import VideoReformatter
+
+from smilereel.errors import MediaError
+from smilereel.media.frame import Display, Frame
+from smilereel.media.picture import Size, check_file, check_pixels
+
+MAX_MEGAPIXELS = 40  # 8K is 35
+SAME_TIME = 2e-4  # times are saved to four decimals
+LONGEST_FRAME = 3600  # seconds; a longer step is a break in the timestamps
+
+# Playlists and concat scripts are left out: they would have FFmpeg open other files or addresses.
+CONTAINERS = (
+    "mov,matroska,avi,mpegts,mpeg,mpegvideo,mxf,flv,asf,ogg,dv,gif,ivf,h264,hevc,m4v,yuv4mpegpipe,"
+    "mp3,wav,flac,aac,aiff"
+)
+
+
+def open_container(path: Path) -> InputContainer:
+    check_file(path)
+    options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
+    try:
+        return av.open(path.absolute(), container_options=options, metadata_errors="replace")
+    except PermissionError:
+        raise MediaError(f"{path}: permission denied") from None
+    except av.FFmpegError:
+        raise MediaError(f"{path}: not a video, or too damaged to open") from None
+
+
+class Video:
+    """After `frames` has run to its end, `damage` says what could not be read, if anything."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.container = open_container(path)
+        try:
+            self.stream = self._main_stream()
+        except MediaError:
+            self.container.close()
+            raise
+        self.stream.thread_type = "AUTO"
+        self.rate = self.stream.guessed_rate or self.stream.average_rate or 25
+        self.damage: list[str] = []
+        self.end = 0.0
+        self._converter = VideoReformatter()
+        self._failures = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.container.close()
+
+    def _main_stream(self) -> av.VideoStream:
+        videos = self.container.streams.video
+        moving = [stream for stream in videos if not stream.disposition & Disposition.attached_pic]
+        if not moving:
+            what = "sound only" if self.container.streams.audio else "no pictures"
+            raise MediaError(f"{self.path}: no video in this file ({what})")
+        decodable = [stream for stream in moving if stream.codec_context]
+        if not decodable:
+            raise MediaError(f"{self.path}: its video codec is not supported")
+        stream = max(decodable, key=lambda stream: stream.width * stream.height)
+        check_pixels(self.path, (stream.width, stream.height), MAX_MEGAPIXELS)
+        stream.codec_context.options = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}
+        return stream
+
+    @property
+    def duration(self) -> float:
+        """The length in seconds that the file declares, or 0."""
+        if self.stream.duration and self.stream.time_base:
+            return float(self.stream.duration * self.stream.time_base)
+        return (self.container.duration or 0) / av.time_base
+
+    @property
+    def size(self) -> Size:
+        """As displayed. Known once `frames` has given its first frame."""
+        return self.display.turn(self.display.size)
+
+    def frames(self) -> Iterator[Frame]:
+        """Every frame that can be decoded, from the start."""
+        frame, first_failure = None, None
+        step, origin = 1 / float(self.rate), 0.0
+        for index, stored in enumerate(self._decode()):
+            stamp = self._stamp(stored)
+            if frame is None:
+                self.origin = origin = stamp or 0.0
+                self.display = Display.of(stored, float(self.stream.sample_aspect_ratio or 1))
+                time = 0.0
+            elif stamp is not None and 0 < stamp - origin - frame.time < LONGEST_FRAME:
+                time = stamp - origin
+            else:  # timestamps are missing, or start again as in joined recordings
+                time = frame.time + step
+                origin = origin if stamp is None else stamp - time
+            if first_failure is None and self._failures:
+                first_failure = time
+            frame = Frame(index, time, stored, self.display, self._converter)
+            yield frame
+        if frame is None:
+            raise MediaError(f"{self.path}: no frame could be decoded")
+        shown_for = (frame.stored.duration or 0) * (self.stream.time_base or 0)
+        self.end = frame.time + max(float(shown_for), step)
+        if self._is_cut_short():
+            self.damage.append(
+                f"The video is cut short: reading stopped at {frame.time:.1f} s, before its end."
+            )
+        elif self._failures:
+            where = frame.time if first_failure is None else first_failure
+            self.damage.append(f"The video is damaged near {where:.1f} s; some frames are lost.")
+
+    def frames_at(self, times: Iterable[float], within: float = SAME_TIME) -> Iterator[Frame]:
+        """A frame for each time, in time order: the last one, past the end. `index` is unknown."""
+        wanted = sorted(times)
+        upcoming = self.frames()
+        frame = next(upcoming)
+        for position, time in enumerate(wanted):
+            if frame.time < time - within:
+                if self._keyframe_between(frame.time, time):
+                    upcoming = self.frames_from(time)
+                frame = next((f for f in upcoming if f.time >= time - within), frame)
+            if abs(frame.time - time) > within:  # timestamps that seeking cannot follow
+                yield from self._scan_for([time - within for time in wanted[position:]])
+                return
+            yield frame
+
+    def frames_from(self, time: float) -> Iterator[Frame]:
+        """Frames from one at or before `time`. `frames` must have given its first frame."""
+        assert self.stream.time_base
+        for back in (0, 1, 4, 16, 64):  # some containers land after the keyframe asked for
+            target = (self.origin + time + SAME_TIME - back) / self.stream.time_base
+            try:
+                self.container.seek(int(target), stream=self.stream)
+            except av.FFmpegError:
+                break
+            frames = (
+                Frame(-1, stamp - self.origin, stored, self.display, self._converter)
+                for stored in self._decode()
+                if (stamp := self._stamp(stored)) is not None
+            )
+            landed = next(frames, None)
+            if landed and landed.time < time + SAME_TIME:
+                return chain([landed], frames)
+        return self._from_the_start()
+
+    def _keyframe_between(self, start: float, end: float) -> bool:
+        """Whether seeking would skip any decoding."""
+        entries, unit = self.stream.index_entries, self.stream.time_base or 1
+        found = entries.search_timestamp(int((self.origin + end) / unit))
+        if found < 0:
+            return end - start > 5
+        return bool(entries[found].timestamp * unit > self.origin + start)
+
+    def _from_the_start(self) -> Iterator[Frame]:
+        with Video(self.path) as again:
+            yield from again.frames()
+
+    def _scan_for(self, times: list[float]) -> Iterator[Frame]:
+        frames = self._from_the_start()
+        frame = next(frames)
+        for time in times:
+            while frame.time < time and (later := next(frames, None)):
+                frame = later
+            yield frame
+
+    def _decode(self) -> Iterator[av.VideoFrame]:
+        try:
+            for packet in self.container.demux(self.stream):
+                self._failures += packet.is_corrupt
+                try:
+                    for stored in packet.decode():
+                        self._failures += stored.is_corrupt
+                        yield stored
+                except av.FFmpegError:
+                    self._failures += 1
+        except av.FFmpegError:
+            self._failures += 1
+
+    def _stamp(self, stored: av.VideoFrame) -> float | None:
+        ticks, unit = stored.best_effort_timestamp, self.stream.time_base
+        return None if ticks is None or unit is None else float(ticks * unit)
+
+    def _is_cut_short(self) -> bool:
+        if self.container.format.name == "avi":  # FFmpeg scales its duration to the bytes there are
+            declared = float(self.stream.frames * (self.stream.time_base or 0))
+        elif self.stream.duration:
+            declared = self.duration
+        elif tag := self.stream.metadata.get("DURATION"):  # Matroska's, counted from zero
+            hours, minutes, seconds = map(float, tag.split(":"))
+            declared = 3600 * hours + 60 * minutes + seconds - self.origin
+        else:  # the container's length may be that of the sound
+            declared = 0 if self.container.streams.audio else self.duration - self.origin
+        return self.end < declared - max(0.25, 3 / float(self.rate)) - self._lead_in()
+
+    def _lead_in(self) -> float:
+        """Time before the first decodable frame, as when a recording starts between keyframes."""
+        start = (self.stream.start_time or 0) * (self.stream.time_base or 0)
+        return max(self.origin - float(start), 0)

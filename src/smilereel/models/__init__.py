@@ -1,0 +1,1 @@
+"""The models that turn descriptors into grades, and the bundle that holds them."""

@@ -1,0 +1,80 @@
+"""From descriptors to a grade of 0-5 and its uncertainty."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from smilereel.arrays import Floats
+from smilereel.expressions import TOP_GRADE
+from smilereel.features.describe import Describer
+from smilereel.models.posterior import Posterior
+from smilereel.params import Descriptor
+from smilereel.stored import Array, Record
+
+Z90 = 1.645  # the 90% interval is the grade plus or minus this many standard deviations
+LEAST_STD = 0.05
+UNSURE_STD = 0.5  # half a stage; about one face in twenty of the kind that the starter knows
+
+
+class Projection(Record):
+    """Principal components of the descriptors."""
+
+    mean: Array
+    axes: Array  # (descriptor values, components)
+
+    def __call__(self, features: Floats) -> Floats:
+        return np.asarray((features - self.mean) @ self.axes)
+
+
+class Link(Record):
+    """A rising curve from the GP's output to the scale, on which many faces are exactly 0."""
+
+    latent: Array
+    grade: Array
+
+    def __call__(self, mean: Floats, std: Floats) -> tuple[Floats, Floats]:
+        """The interval goes through the curve too, so it is narrow where the curve is flat."""
+        low, grade, high = np.interp(mean + np.outer([-Z90, 0, Z90], std), self.latent, self.grade)
+        return grade, (high - low) / (2 * Z90)
+
+
+class Grader(Record):
+    """With a `prior`, the GP models what that frozen grader gets wrong."""
+
+    descriptors: tuple[Descriptor, ...]
+    projection: Projection | None
+    gp: Posterior
+    link: Link | None = None
+    spread: float = 1  # scales the interval to cover 90% of faces left out of the fit
+    prior: Grader | None = None
+
+    def predict(self, describe: Describer) -> tuple[Floats, Floats]:
+        inputs, baseline = gp_inputs(describe, self.descriptors, self.projection, self.prior)
+        return self.finish(*self.gp.predict(inputs), baseline)
+
+    def finish(
+        self, mean: Floats, std: Floats, baseline: tuple[Floats, Floats] | None
+    ) -> tuple[Floats, Floats]:
+        """From the GP's own output to a grade and its standard deviation."""
+        if baseline:
+            # Both estimate one error: the prior knows which faces are hard, the GP knows the raters.
+            mean, std = baseline[0] + mean, np.sqrt((baseline[1] ** 2 + std**2) / 2)
+        if self.link:
+            mean, std = self.link(mean, std)
+        return np.clip(mean, 0, TOP_GRADE), self.spread * np.hypot(std, LEAST_STD)
+
+
+def gp_inputs(
+    describe: Describer,
+    descriptors: tuple[Descriptor, ...],
+    projection: Projection | None,
+    prior: Grader | None,
+) -> tuple[Floats, tuple[Floats, Floats] | None]:
+    """What the GP sees, and the prior's answer. The prior's grade is an input too."""
+    inputs = describe(descriptors)
+    if projection:
+        inputs = projection(inputs)
+    if prior is None:
+        return inputs, None
+    baseline = prior.predict(describe)
+    return np.c_[inputs, baseline[0]], baseline

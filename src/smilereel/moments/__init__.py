@@ -1,0 +1,1 @@
+"""From the grades of faces to the moments of a video."""

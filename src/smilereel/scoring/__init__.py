@@ -1,0 +1,1 @@
+"""Score videos and albums, and write and read the results."""

@@ -1,0 +1,48 @@
+"""`smilereel.score`."""
+
+from pathlib import Path
+from typing import Any
+
+from smilereel.errors import SmilereelError
+from smilereel.params import ScoreSettings
+from smilereel.scoring.choice import choose_model
+from smilereel.scoring.result import Result
+from smilereel.scoring.scorer import Progress, Scorer
+from smilereel.scoring.sources import survey
+from smilereel.scoring.store import score_into
+from smilereel.workspace import Workspace
+
+
+def score(
+    source: str | Path,
+    out: str | Path | None = None,
+    *,
+    model: str | Path | None = None,
+    progress: Progress = lambda _: None,
+    **settings: Any,
+) -> Result:
+    """Score a video, a photo or a folder of photos.
+
+    Nothing is written unless `out` names a results folder. `settings` are the keys under `score`
+    in params.yaml, such as `fps=5` or `preset="paper"`. Inside a workspace, its settings and its
+    champion are the defaults. Raises `SmilereelError`, with the cause, on input it cannot use.
+    """
+    found = survey([Path(source)])
+    if found.problems:
+        raise SmilereelError(found.problems[0])
+    if len(found.sources) > 1:
+        raise SmilereelError(
+            f"{source}: holds {len(found.sources)} videos or albums, and `score` gives one result. "
+            "Call it on each, or use the `smilereel score` command."
+        )
+    scorer = make_scorer(Workspace.around(Path.cwd()), model, **settings)
+    if out is None:
+        return scorer.score(found.sources[0], progress)
+    return score_into(Path(out), found.sources[0], scorer, progress)[0]
+
+
+def make_scorer(
+    workspace: Workspace | None, model: str | Path | None = None, **changes: Any
+) -> Scorer:
+    settings = (workspace.params.score if workspace else ScoreSettings()).changed(**changes)
+    return Scorer(choose_model(model, settings.preset, workspace), settings)

@@ -1,0 +1,80 @@
+"""Measure a batch of frames' faces: everything that can wait until they are aligned."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from smilereel.arrays import Bools
+from smilereel.faces import boxes
+from smilereel.faces.found import Faces
+from smilereel.features import quality
+from smilereel.features.chips import Chips
+from smilereel.geometry import CHIP, eye_distance
+from smilereel.media.picture import Picture, Size
+from smilereel.models.bundle import Bundle
+from smilereel.params import ScoreSettings
+from smilereel.scoring.table import Table, scatter
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What is kept of a frame once its pixels are let go."""
+
+    frame: int
+    time: float
+    shot: int
+    size: Size
+    zoom: float
+    faces: Faces
+    scorable: Bools
+    chips: Chips
+
+    @classmethod
+    def of(
+        cls, picture: Picture, faces: Faces, frame: int, time: float, shot: int, zoom: float = 1
+    ) -> Self:
+        scorable = faces.scorable(picture.size)
+        chips = Chips.cut(picture.grey, faces.shapes[scorable])
+        return cls(frame, time, shot, picture.size, zoom, faces, scorable, chips)
+
+
+def measure(batch: list[Observation], bundle: Bundle, settings: ScoreSettings) -> tuple[Table, Table]:
+    """The batch's rows of the frames table and of the faces table."""
+    frames = {
+        "frame": np.array([seen.frame for seen in batch], np.int32),
+        "time": np.array([seen.time for seen in batch]),
+        "shot": np.array([seen.shot for seen in batch], np.int32),
+    }
+    counts = [len(seen.faces) for seen in batch]
+    zoom = np.repeat(np.float32([seen.zoom for seen in batch]), counts)[:, None]
+    middle = zoom * np.repeat(np.float32([seen.size for seen in batch]) / 2, counts, axis=0)
+    outlines = zoom * np.concatenate([seen.faces.boxes for seen in batch])
+    shapes = zoom[..., None] * (np.concatenate([seen.faces.shapes for seen in batch]) + 0.5) - 0.5
+    scorable = np.concatenate([seen.scorable for seen in batch])
+
+    faces = {
+        "frame": np.repeat(frames["frame"], counts),
+        "face_id": np.concatenate([seen.faces.ids for seen in batch], dtype=np.int32),
+        **dict(zip(("x", "y", "width", "height"), outlines.T, strict=True)),
+        "confidence": np.concatenate([seen.faces.confidence for seen in batch]),
+        "eye_distance": eye_distance(shapes),
+        "off_centre": np.linalg.norm(boxes.centres(outlines) - middle, axis=1),
+    }
+    chips = Chips.join([seen.chips for seen in batch])
+    faces |= {name: scatter(v, scorable) for name, v in measure_chips(chips, bundle, settings).items()}
+    if settings.landmarks:
+        shapes[~np.concatenate([seen.faces.fitted for seen in batch])] = np.nan
+        faces |= {f"{axis}{i}": shapes[:, i, n] for i in range(68) for n, axis in enumerate("xy")}
+    return frames, faces
+
+
+def measure_chips(chips: Chips, bundle: Bundle, settings: ScoreSettings) -> Table:
+    if not len(chips):  # a blank face tells which columns there are
+        blank = Chips.cut(np.zeros((CHIP.side, CHIP.side), np.uint8), CHIP.base[None])
+        return {name: v[:0] for name, v in measure_chips(blank, bundle, settings).items()}
+    describe = bundle.describer(chips)
+    columns = {"sharpness": quality.sharpness(chips), "eyes_open": quality.eyes_open(chips)}
+    for expression, grader in bundle.graders.items():
+        columns[expression], columns[f"{expression}_std"] = grader.predict(describe)
+    return {name: values.astype(np.float32) for name, values in columns.items()}

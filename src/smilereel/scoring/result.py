@@ -1,0 +1,135 @@
+"""A result: result.json and its tables, fresh from scoring or read back from a folder."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import BaseModel
+
+from smilereel.errors import SmilereelError, check_format
+from smilereel.scoring.sources import REPORT
+from smilereel.scoring.table import Table, read_csv
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT = 1
+
+
+class Moment(BaseModel, frozen=True):
+    frame: int
+    time: float
+    group: float
+    n_faces: int
+    photo: str | None = None
+
+
+class Report(BaseModel, frozen=True):
+    """The content of result.json."""
+
+    format: int = FORMAT
+    source: str
+    source_from_here: str | None = None  # finds the source again after a workspace has moved
+    source_digest: str = ""
+    source_stamp: str = ""
+    kind: Literal["video", "album"]
+    size: tuple[int, int] | None  # of a video, as displayed
+    duration: float
+    frames: int
+    frames_with_faces: int
+    faces: int
+    faces_scored: int
+    faces_unsure: int
+    model: str
+    model_digest: str
+    detector: str
+    settings: dict[str, Any]
+    complete: bool
+    warnings: list[str]
+    apex: Moment | None
+    summary: list[Moment]
+
+    def to_json(self) -> str:
+        return json.dumps(self.model_dump(), indent=2) + "\n"
+
+
+class Result:
+    """`frames` and `faces` are pandas tables with the columns of the CSV files."""
+
+    def __init__(
+        self, report: Report, folder: Path | None, tables: dict[str, Table] | None = None
+    ) -> None:
+        self.report, self.folder, self.tables = report, folder, tables or {}
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Result:
+        path = Path(folder) / REPORT
+        try:
+            content = json.loads(path.read_bytes())
+            check_format(content["format"], FORMAT, path)
+            return cls(Report.model_validate(content), Path(folder))
+        except FileNotFoundError:
+            raise SmilereelError(f"{folder}: no finished result here") from None
+        except (ValueError, KeyError, TypeError):
+            raise DamagedResultError(f"{path}: damaged; score the video again") from None
+
+    def __repr__(self) -> str:
+        return f"Result({self.report.source!r}, apex={self.apex!r})"
+
+    @property
+    def apex(self) -> Moment | None:
+        return self.report.apex
+
+    @property
+    def summary(self) -> list[Moment]:
+        return self.report.summary
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.report.warnings
+
+    @cached_property
+    def frames(self) -> pd.DataFrame:
+        return self.table("frames")
+
+    @cached_property
+    def faces(self) -> pd.DataFrame:
+        return self.table("faces")
+
+    @cached_property
+    def source(self) -> Path:
+        """Where the video or album is now."""
+        if self.folder and self.report.source_from_here:
+            beside = Path(os.path.normpath(self.folder.resolve() / self.report.source_from_here))
+            if beside.exists():
+                return beside
+        return Path(self.report.source)
+
+    def photo_path(self, name: str) -> Path:
+        return self.source / name if self.source.is_dir() else self.source
+
+    def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
+        """One of frames, faces and merit; perhaps only some of its columns."""
+        import pandas as pd
+
+        if name in self.tables:
+            return pd.DataFrame(self.tables[name], columns=columns)
+        assert self.folder
+        return read_csv(self.folder / f"{name}.csv", columns)
+
+
+class DamagedResultError(SmilereelError):
+    """A result.json that cannot be understood."""
+
+
+def result_folders(root: Path) -> Iterator[Path]:
+    """Every finished result at or below `root`."""
+    for folder, children, names in os.walk(root):
+        children[:] = sorted(child for child in children if not child.startswith("."))
+        if REPORT in names:
+            yield Path(folder)

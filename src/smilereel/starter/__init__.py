@@ -1,0 +1,1 @@
+"""Build the starter models that ship in the package."""

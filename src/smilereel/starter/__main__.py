@@ -1,0 +1,45 @@
+"""The stages of starter/dvc.yaml. Each reads and writes files in the current folder."""
+
+import logging
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from smilereel.faces.landmarks import LandmarkModel
+from smilereel.starter import bundles
+from smilereel.starter.corpus import best_shapes, gather
+from smilereel.starter.landmarks import build_landmarks
+
+CORPUS, TEACHER = Path("corpus.parquet"), Path("teacher.npz")
+LOCATOR, ENCODER, LANDMARKS = Path("locator.onnx"), Path("encoder.onnx"), Path("landmarks.npz")
+
+
+def run(stage: str, argument: str = "") -> None:
+    if stage == "corpus":
+        gather(Path(argument)).to_parquet(CORPUS)
+        return
+    corpus = pd.read_parquet(CORPUS)
+    match stage:
+        case "locator":
+            from smilereel.starter.networks.build import build_locator
+
+            build_locator(corpus, TEACHER, int(argument), LOCATOR)
+        case "encoder":
+            from smilereel.starter.networks.build import build_encoder
+
+            build_encoder(corpus, TEACHER, int(argument), ENCODER)
+        case "landmarks":
+            shapes = best_shapes(corpus, TEACHER)
+            build_landmarks(corpus, shapes, LOCATOR.read_bytes()).save(LANDMARKS)
+        case "starter":
+            bundle = bundles.build_starter(corpus, LandmarkModel.load(LANDMARKS), ENCODER.read_bytes())
+            bundle.save(Path("starter.npz"))
+        case "paper":
+            bundles.build_paper(corpus, LandmarkModel.load(LANDMARKS)).save(Path("paper.npz"))
+        case _:
+            sys.exit(f"{stage}: no such stage")
+
+
+logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+run(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""Training of the two small networks. The only code that needs PyTorch."""

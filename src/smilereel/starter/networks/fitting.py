@@ -1,0 +1,68 @@
+"""The layers, optimisation and export that both networks share."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+log = logging.getLogger(__name__)
+BATCH = 96
+
+
+class Standardise(nn.Module):
+    """Grey bytes to zero mean and unit variance, so that exposure and video range drop out."""
+
+    def forward(self, crops: Tensor) -> Tensor:
+        pixels = crops[:, None].float()
+        pixels = pixels - pixels.mean((2, 3), keepdim=True)
+        return pixels / ((pixels * pixels).mean((2, 3), keepdim=True) + 4).sqrt()
+
+
+class Residual(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.branch = convolution(channels, channels)[:2]
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return torch.relu(maps + self.branch(maps))
+
+
+def convolution(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
+    layer = nn.Conv2d(inputs, outputs, size, stride, (size - 1) // 2, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+def optimise(network: nn.Module, batch_loss: Callable[[], Tensor], steps: int) -> None:
+    """AdamW on a one-cycle schedule."""
+    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, 4e-3, total_steps=steps, pct_start=0.05, anneal_strategy="linear"
+    )
+    running = 0.0
+    for step in range(1, steps + 1):
+        optimiser.zero_grad()
+        loss = batch_loss()
+        loss.backward()  # type: ignore[no-untyped-call]
+        optimiser.step()
+        schedule.step()
+        running += loss.item()
+        if step % 250 == 0:
+            log.info("step %d of %d: loss %.4f", step, steps, running / 250)
+            running = 0.0
+    network.eval()
+
+
+def export(network: nn.Module, side: int, path: Path) -> None:
+    example = (torch.zeros(2, side, side, dtype=torch.uint8),)
+    torch.onnx.export(
+        network.to(memory_format=torch.contiguous_format),  # type: ignore[call-overload]
+        example,
+        path,
+        input_names=["crops"],
+        output_names=["outputs"],
+        dynamic_axes={"crops": {0: "faces"}, "outputs": {0: "faces"}},
+        dynamo=False,
+    )

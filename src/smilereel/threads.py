@@ -1,0 +1,45 @@
+"""Keep every core busy with a few coarse stages."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
+
+import cv2
+from threadpoolctl import ThreadpoolController
+
+Item, Done = TypeVar("Item"), TypeVar("Done")
+
+
+def mapped(
+    work: Callable[[Item], Done], items: Iterable[Item], threads: int, ahead: int
+) -> Generator[Done, None, None]:
+    """Like `map`, on other threads, and never more than `ahead` results in front of the reader."""
+    pending: deque[Future[Done]] = deque()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def library_threads_off() -> Iterator[None]:
+    """On small arrays, the libraries' own threads only spin and take cores from our stages."""
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with _controller().limit(limits=1):
+            yield
+    finally:
+        cv2.setNumThreads(before)
+
+
+_controller = cache(ThreadpoolController)

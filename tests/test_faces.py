@@ -1,0 +1,129 @@
+"""Detection and tracking, on real faces moved about in made-up scenes."""
+
+import importlib.util
+import os
+
+import cv2
+import numpy as np
+import pytest
+
+import smilereel
+from helpers.cli import smilereel as command
+from helpers.media import paste
+from smilereel.faces import detectors
+
+
+def head(frames, result, index, side, margin=0.25):
+    x, y, width, height = result.faces.loc[index, ["x", "y", "width", "height"]]
+    reach, middle = max(width, height) * (0.5 + margin), (x + width / 2, y + height / 2)
+    crop = cv2.getRectSubPix(frames[index], (int(2 * reach),) * 2, middle)
+    return cv2.resize(crop, (side, side), interpolation=cv2.INTER_AREA)
+
+
+@pytest.fixture
+def neutral(smile_frames, smile_result):
+    return head(smile_frames, smile_result, 0, 110)
+
+
+@pytest.fixture
+def smiling(smile_frames, smile_result):
+    return head(smile_frames, smile_result, 60, 110)
+
+
+def wall(width=640, height=360):
+    return np.tile(np.linspace(20, 235, height, dtype=np.uint8)[:, None, None], (1, width, 3))
+
+
+def score_picture(image, folder, **settings):
+    cv2.imwrite(str(folder / "picture.png"), image)
+    return smilereel.score(folder / "picture.png", **settings)
+
+
+def test_small_faces_in_a_1080p_group(smiling, tmp_path):
+    scene = wall(1920, 1080)
+    for i in range(12):
+        paste(scene, cv2.resize(smiling, (54, 54), interpolation=cv2.INTER_AREA), 150 * i + 60, 80 * i + 40)
+    faces = score_picture(scene, tmp_path).faces
+    assert len(faces) == 12 and (faces["smile"] > 2).all()
+
+
+@pytest.mark.parametrize("side", [48, 1080, 2600])
+def test_a_face_that_fills_the_picture(smile_frames, smile_result, side, tmp_path):
+    faces = score_picture(head(smile_frames, smile_result, 60, side, margin=0), tmp_path).faces
+    assert len(faces) == 1
+    assert faces["smile"][0] == pytest.approx(smile_result.faces["smile"][60], abs=0.6)
+
+
+@pytest.mark.parametrize("degrees", [-45, 60])
+def test_a_tilted_head(smile_frames, smile_result, degrees, tmp_path):
+    turn = cv2.getRotationMatrix2D((150, 150), degrees, 1)
+    tilted = cv2.warpAffine(head(smile_frames, smile_result, 60, 300, 0.6), turn, (300, 300))
+    faces = score_picture(tilted, tmp_path).faces
+    assert faces["smile"].tolist() == pytest.approx([smile_result.faces["smile"][60]], abs=0.5)
+
+
+def test_viola_jones_on_request(group_photo):
+    result = smilereel.score(group_photo, detector="viola-jones")
+    assert result.report.detector == "viola-jones" and result.apex.n_faces >= 3
+
+
+def test_ids_survive_a_crossing(neutral, smiling, score_frames):
+    scenes = [paste(paste(wall(), neutral, 60 + 7 * i, 120), smiling, 470 - 7 * i, 128) for i in range(60)]
+    faces = score_frames(scenes).faces.dropna(subset="smile")
+    first, last = (faces[faces["frame"] == f].sort_values("x")["face_id"].tolist() for f in (0, 59))
+    assert len(first) == 2 and last == first[::-1]
+
+
+def test_an_id_survives_a_brief_loss_and_nothing_lingers_meanwhile(smiling, score_frames):
+    scenes = [wall() if 20 <= i < 45 else paste(wall(), smiling, 200 + i, 100) for i in range(70)]
+    result = score_frames(scenes)
+    assert result.faces["face_id"].nunique() == 1
+    assert not result.faces["frame"].between(20, 44).any()
+    assert result.frames["n_faces"].iloc[-10:].eq(1).all()
+
+
+def test_a_cut_ends_tracks_and_is_searched_at_once_but_a_flash_is_no_cut(smiling, score_frames):
+    scenes = [paste(wall() if i < 20 else wall()[::-1].copy(), smiling, 200, 100) for i in range(40)]
+    scenes[9] = cv2.convertScaleAbs(scenes[9], alpha=1.2, beta=40)
+    result = score_frames(scenes)
+    assert result.frames["shot"].tolist() == result.faces["face_id"].tolist() == [0] * 20 + [1] * 20
+
+
+def test_a_face_too_small_to_score_keeps_its_row(smiling, tmp_path):
+    scene = paste(wall(), cv2.resize(smiling, (28, 28), interpolation=cv2.INTER_AREA), 50, 50)
+    result = score_picture(paste(scene, smiling, 300, 100), tmp_path)
+    assert result.faces["smile"].notna().tolist() == [True, False]
+    assert result.apex.n_faces == 1 and result.faces["weight"][0] == 1
+
+
+@pytest.fixture
+def no_weights(tmp_path, monkeypatch):
+    monkeypatch.delenv("SMILEREEL_MODELS_DIR", raising=False)
+    monkeypatch.setenv("SMILEREEL_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    return tmp_path / "cache"
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("yuface"), reason="yuface has no wheel here")
+def test_with_no_hub_the_wheel_detects_and_the_download_is_not_retried(group_photo, no_weights):
+    assert "5 faces" in command("score", group_photo, "--out", no_weights / "a").stdout
+    [marker] = no_weights.glob("*.failed")
+    noted = marker.stat().st_mtime_ns
+    assert "yuface" in command("score", group_photo, "--out", no_weights / "b", "--json").stdout
+    assert marker.stat().st_mtime_ns == noted
+
+
+def test_with_no_yunet_at_all_the_error_says_what_to_do(no_weights, monkeypatch):
+    no_weights.mkdir()
+    (no_weights / detectors.FILE).with_suffix(".failed").touch()
+    monkeypatch.setattr(detectors, "find_spec", lambda name: None)
+    with pytest.raises(detectors.NoDetectorError, match=r"2023mar.*MODELS_DIR.*viola-jones"):
+        detectors.load_detector.__wrapped__()
+
+
+def test_weights_with_the_wrong_hash_are_refused(tmp_path, monkeypatch):
+    (tmp_path / detectors.FILE).write_bytes(os.urandom(100))
+    monkeypatch.setenv("SMILEREEL_MODELS_DIR", str(tmp_path))
+    with pytest.raises(smilereel.SmilereelError, match="SHA-256"):
+        detectors.load_detector.__wrapped__()

@@ -1,0 +1,111 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from smilereel.moments import group
+from smilereel.moments.merit import Sightings, video_merit
+from smilereel.moments.smoothing import smooth_tracks
+from smilereel.moments.summary import summarise, why_shorter
+
+seeded = settings(derandomize=True, deadline=None, database=None)
+faces = st.lists(st.tuples(st.floats(0, 5), st.floats(5, 300), st.floats(0, 2000)), min_size=1)
+curves = st.lists(st.just(np.nan) | st.floats(0, 5).map(lambda x: round(x, 4)), max_size=300)
+
+
+def weighted(faces, alpha=0.3, beta=1):
+    grades, sizes, distances = np.array(faces, float).T
+    frame = np.zeros(len(faces), int)
+    return group.maem_w(frame, grades, group.face_weights(frame, sizes, distances, alpha, beta), 1)[0]
+
+
+def test_a_row_of_three_faces():
+    row = [(1, 30, 100), (4, 60, 0), (1, 30, 100)]
+    assert group.maem(np.zeros(3, int), np.array([1, 4, 1]), 1)[0] == 2
+    assert weighted(row) == pytest.approx(2.765, abs=5e-4)
+    assert weighted(row, alpha=0) == pytest.approx(2.5)
+    assert weighted(row, alpha=0, beta=2) == pytest.approx(1.25)
+
+
+def test_a_frame_without_faces_has_no_score():
+    assert np.isnan(group.maem(np.array([0, 2]), np.array([1.0, 3.0]), 3)).tolist() == [0, 1, 0]
+
+
+@seeded
+@given(faces)
+def test_the_group_lies_between_its_faces_whatever_their_order_or_the_picture_size(faces):
+    grades = [grade for grade, _, _ in faces]
+    assert min(grades) - 1e-9 <= weighted(faces) <= max(grades) + 1e-9
+    assert weighted(faces[::-1]) == pytest.approx(weighted(faces))
+    if max(distance for _, _, distance in faces) > 1e-6:
+        assert weighted([(g, 3 * s, 3 * d) for g, s, d in faces]) == pytest.approx(weighted(faces))
+
+
+@seeded
+@given(curves, st.integers(1, 12))
+def test_a_summary_is_distinct_scored_ordered_and_as_long_as_it_can_be(curve, length):
+    scores = np.array(curve, float)
+    rows = summarise(scores, length)
+    distinct = len(set(scores[~np.isnan(scores)]))
+    assert len(rows) == len(set(scores[rows])) == min(length, distinct)
+    assert (np.diff(rows) > 0).all() and not np.isnan(scores[rows]).any()
+    assert bool(why_shorter(scores, length)) == (0 < distinct < length)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_summary_is_the_best_k_means_clustering(seed):
+    scores = np.random.default_rng(seed).uniform(0, 5, 25)
+    splits = (np.split(np.sort(scores), cuts) for cuts in combinations(range(1, 25), 2))
+    best = min(splits, key=lambda clusters: sum(len(c) * c.var() for c in clusters))
+    expected = [cluster[np.abs(cluster - cluster.mean()).argmin()] for cluster in best]
+    assert sorted(scores[summarise(scores, 3)]) == expected
+
+
+def apex_of(*people, sharpness=None, eyes=None):
+    """Each person is a grade per frame, at 25 a second, and NaN where they were missed."""
+    grades = np.array(people, float).T
+    frame, track = np.nonzero(~np.isnan(grades))
+    times, ones = np.arange(len(grades)) / 25, np.ones(len(frame))
+    smooth = smooth_tracks(track, times[frame], grades[frame, track], 0.2)
+    looks = (ones if values is None else values[frame] for values in (sharpness, eyes))
+    scores = group.maem(frame, smooth, len(times))
+    seen = Sightings(frame, track, smooth, ones, *looks)
+    return np.nanargmax(video_merit(times, np.zeros(len(times), int), scores, seen))
+
+
+def smile(peak=3.0, at=150):
+    return 1 + (peak - 1) * np.exp(-(((np.arange(250) - at) / 20) ** 2))
+
+
+@pytest.mark.parametrize("where", [0, 40, 249])
+def test_a_glitch_is_not_the_apex(where):
+    grades = smile()
+    grades[where] = 5
+    assert abs(apex_of(grades) - 150) <= 4
+
+
+def test_missing_the_unsmiling_person_is_not_the_apex():
+    glum = np.zeros(250)
+    glum[30:60] = np.nan
+    assert abs(apex_of(smile() + 1, glum) - 150) <= 4
+
+
+def test_a_glimpse_of_a_face_is_not_the_apex():
+    person, glimpse = smile(), np.full(250, np.nan)
+    person[:80], glimpse[5:7] = np.nan, 5
+    assert abs(apex_of(person, glimpse) - 150) <= 4
+
+
+def test_a_blurred_peak_yields_to_a_sharp_frame_beside_it():
+    sharpness = np.ones(250)
+    sharpness[145:156] = 0.5
+    assert 5 < abs(apex_of(smile(), sharpness=sharpness) - 150) < 9
+
+
+def test_a_blink_is_avoided_but_eyes_narrowed_by_laughter_are_not():
+    blink = np.ones(250)
+    blink[146:155] = 0.3
+    assert 4 < abs(apex_of(smile(), eyes=blink) - 150) < 9
+    assert abs(apex_of(smile(), eyes=1.25 - smile() / 4) - 150) <= 4
