@@ -32,7 +32,10 @@ def mediapipe(images):
     with scratch() as folder:
         for index, image in enumerate(images):
             (folder / f"{index}.jpg").write_bytes(image)
-        script, model = ROOT / "benchmarks/mediapipe_photos.py", SHARED / "peers/face_landmarker.task"
+        script, model = (
+            ROOT / "benchmarks/mediapipe_photos.py",
+            SHARED / "peers/face_landmarker.task",
+        )
         return pd.DataFrame(peer(script, model, folder))
 
 
@@ -58,7 +61,9 @@ def peer_summary(genki, omi, lfpw):
     point, vertex, weight = pd.read_csv(SHARED / "peers/mesh_to_68.csv").to_numpy().T
     to_68 = np.zeros((68, 478))
     to_68[point.astype(int), vertex.astype(int)] = weight
-    meshes = [m if isinstance(m, list) else np.full((478, 2), np.nan) for m in mediapipe(lfpw)["mesh"]]
+    meshes = [
+        m if isinstance(m, list) else np.full((478, 2), np.nan) for m in mediapipe(lfpw)["mesh"]
+    ]
     happy = mediapipe(omi)["smile"].fillna(raw.mean())
     return summary("MediaPipe", guess, test.fillna(raw.mean()), happy, to_68 @ np.array(meshes))
 
@@ -81,6 +86,9 @@ def tables():
         intervals.append((name, *cells))
 
         guess, _, scored = grades(ferplus["image"], **preset)
-        figures = [(guess - ferplus["smile"]).abs(), *(guess[ferplus["smile"] == g] for g in (0, 5))]
+        figures = [
+            (guess - ferplus["smile"]).abs(),
+            *(guess[ferplus["smile"] == g] for g in (0, 5)),
+        ]
         extremes.append((name, f"{scored.mean():.1%}", *(f"{f.mean():.2f}" for f in figures)))
     return [*main, peer_summary(genki["image"], omi, lfpw)], intervals, extremes

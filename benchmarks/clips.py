@@ -10,7 +10,9 @@ from benchmarks.common import DATA
 
 def tables():
     manifest = pd.read_csv(DATA / "media/manifest.csv", keep_default_na=False)
-    rows = [("Clip", "Happiest", "Apex", "Top score", "Verdict", "Faces", "Scored per frame", "Tracks")]
+    rows = [
+        ("Clip", "Happiest", "Apex", "Top score", "Verdict", "Faces", "Scored per frame", "Tracks")
+    ]
     for clip in manifest[manifest["file"].str.startswith("clips/")].itertuples():
         result = smilereel.score(DATA / "media" / clip.file, model="starter")
         expected, apex = clip.happiest_s_model_labelled, result.apex

@@ -47,7 +47,9 @@ def tables():
             seconds = median(timed(partial(way, CLIPS / clip)) for _ in range(ROUNDS))
             rates[name].append(measured["frames"] / seconds)
 
-    rows = [("Frames a second (times MediaPipe)", "Friends, 720p", "Office", "Single", "Geometric mean")]
+    rows = [
+        ("Frames a second (times MediaPipe)", "Friends, 720p", "Office", "Single", "Geometric mean")
+    ]
     for name, ours in rates.items():
         ratios = [a / b for a, b in zip(ours, rates["MediaPipe"], strict=True)]
         cells = (f"{rate:.0f} ({ratio:.1f}x)" for rate, ratio in zip(ours, ratios, strict=True))

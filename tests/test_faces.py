@@ -42,7 +42,12 @@ def score_picture(image, folder, **settings):
 def test_small_faces_in_a_1080p_group(smiling, tmp_path):
     scene = wall(1920, 1080)
     for i in range(12):
-        paste(scene, cv2.resize(smiling, (54, 54), interpolation=cv2.INTER_AREA), 150 * i + 60, 80 * i + 40)
+        paste(
+            scene,
+            cv2.resize(smiling, (54, 54), interpolation=cv2.INTER_AREA),
+            150 * i + 60,
+            80 * i + 40,
+        )
     faces = score_picture(scene, tmp_path).faces
     assert len(faces) == 12 and (faces["smile"] > 2).all()
 
@@ -68,7 +73,9 @@ def test_viola_jones_on_request(group_photo):
 
 
 def test_ids_survive_a_crossing(neutral, smiling, score_frames):
-    scenes = [paste(paste(wall(), neutral, 60 + 7 * i, 120), smiling, 470 - 7 * i, 128) for i in range(60)]
+    scenes = [
+        paste(paste(wall(), neutral, 60 + 7 * i, 120), smiling, 470 - 7 * i, 128) for i in range(60)
+    ]
     faces = score_frames(scenes).faces.dropna(subset="smile")
     first, last = (faces[faces["frame"] == f].sort_values("x")["face_id"].tolist() for f in (0, 59))
     assert len(first) == 2 and last == first[::-1]
@@ -83,14 +90,18 @@ def test_an_id_survives_a_brief_loss_and_nothing_lingers_meanwhile(smiling, scor
 
 
 def test_a_cut_ends_tracks_and_is_searched_at_once_but_a_flash_is_no_cut(smiling, score_frames):
-    scenes = [paste(wall() if i < 20 else wall()[::-1].copy(), smiling, 200, 100) for i in range(40)]
+    scenes = [
+        paste(wall() if i < 20 else wall()[::-1].copy(), smiling, 200, 100) for i in range(40)
+    ]
     scenes[9] = cv2.convertScaleAbs(scenes[9], alpha=1.2, beta=40)
     result = score_frames(scenes)
     assert result.frames["shot"].tolist() == result.faces["face_id"].tolist() == [0] * 20 + [1] * 20
 
 
 def test_a_face_too_small_to_score_keeps_its_row(smiling, tmp_path):
-    scene = paste(wall(), cv2.resize(smiling, (28, 28), interpolation=cv2.INTER_AREA), 50, 50)
+    scene = paste(
+        wall(440, 240), cv2.resize(smiling, (28, 28), interpolation=cv2.INTER_AREA), 50, 50
+    )
     result = score_picture(paste(scene, smiling, 300, 100), tmp_path)
     assert result.faces["smile"].notna().tolist() == [True, False]
     assert result.apex.n_faces == 1 and result.faces["weight"][0] == 1

@@ -47,4 +47,6 @@ def test_a_point_lands_on_its_place_in_the_chip_at_any_size_and_angle(eye_span):
     y, x = np.indices((800, 800))
     spot = 255 * np.exp(-((x - shape[48, 0]) ** 2 + (y - shape[48, 1]) ** 2) / (eye_span / 12) ** 2)
     chip = cv2.moments(CHIP.cut(spot.astype(np.uint8), CHIP.onto(shape)))
-    assert (chip["m10"] / chip["m00"], chip["m01"] / chip["m00"]) == pytest.approx(CHIP.base[48], abs=0.1)
+    assert (chip["m10"] / chip["m00"], chip["m01"] / chip["m00"]) == pytest.approx(
+        CHIP.base[48], abs=0.1
+    )

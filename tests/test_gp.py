@@ -52,7 +52,9 @@ def test_inducing_points_approach_the_exact_gp():
     exact = GaussianProcessARD().fit(*wave(400))
     sparse = GaussianProcessARD(n_inducing=60).fit(*wave(400))
     assert len(sparse.posterior_.support) <= 60
-    np.testing.assert_allclose(sparse.predict(queries, True), exact.predict(queries, True), atol=0.02)
+    np.testing.assert_allclose(
+        sparse.predict(queries, True), exact.predict(queries, True), atol=0.02
+    )
 
 
 @pytest.mark.parametrize("n_inducing", [None, 30])

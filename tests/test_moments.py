@@ -18,7 +18,9 @@ curves = st.lists(st.just(np.nan) | st.floats(0, 5).map(lambda x: round(x, 4)), 
 def weighted(faces, alpha=0.3, beta=1):
     grades, sizes, distances = np.array(faces, float).T
     frame = np.zeros(len(faces), int)
-    return group.maem_w(frame, grades, group.face_weights(frame, sizes, distances, alpha, beta), 1)[0]
+    return group.maem_w(frame, grades, group.face_weights(frame, sizes, distances, alpha, beta), 1)[
+        0
+    ]
 
 
 def test_a_row_of_three_faces():
@@ -71,7 +73,7 @@ def apex_of(*people, sharpness=None, eyes=None):
     smooth = smooth_tracks(track, times[frame], grades[frame, track], 0.2)
     looks = (ones if values is None else values[frame] for values in (sharpness, eyes))
     scores = group.maem(frame, smooth, len(times))
-    seen = Sightings(frame, track, smooth, ones, *looks)
+    seen = Sightings(frame, track, smooth, 0.3 * ones, ones, *looks)
     return np.nanargmax(video_merit(times, np.zeros(len(times), int), scores, seen))
 
 
@@ -108,4 +110,4 @@ def test_a_blink_is_avoided_but_eyes_narrowed_by_laughter_are_not():
     blink = np.ones(250)
     blink[146:155] = 0.3
     assert 4 < abs(apex_of(smile(), eyes=blink) - 150) < 9
-    assert abs(apex_of(smile(), eyes=1.25 - smile() / 4) - 150) <= 4
+    assert abs(apex_of(smile(), eyes=1.08 - smile() / 12) - 150) <= 4

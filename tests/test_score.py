@@ -29,7 +29,10 @@ def test_the_command_finds_the_smile_and_writes_every_file(crying_then_smiling, 
 
     frames, faces = pd.read_csv(folder / "frames.csv"), pd.read_csv(folder / "faces.csv")
     assert " ".join(frames) == "frame time shot n_faces maem maem_w group group_std"
-    assert " ".join(faces) == "frame time face_id x y width height confidence smile smile_std stage weight"
+    assert (
+        " ".join(faces)
+        == "frame time face_id x y width height confidence smile smile_std stage weight"
+    )
     assert frames["frame"].tolist() == list(range(472))
     assert frames["maem"].tolist() == pytest.approx(frames["maem_w"], nan_ok=True)
     assert frames["group"][frames["time"] < 5].mean() < 1
@@ -45,7 +48,9 @@ def test_the_apex_picture_is_the_apex_frame(short_smile, smile_frames, tmp_path)
 
 
 def test_scoring_imports_none_of_the_heavy_libraries(short_smile, tmp_path):
-    imports = run(sys.executable, "-X", "importtime", "-m", "smilereel", "score", short_smile, cwd=tmp_path)
+    imports = run(
+        sys.executable, "-X", "importtime", "-m", "smilereel", "score", short_smile, cwd=tmp_path
+    )
     loaded = {line.rsplit("|")[-1].strip() for line in imports.stderr.splitlines()}
     assert "cv2" in loaded
     assert not loaded & {"prefect", "mlflow", "dvc", "streamlit", "sklearn", "pandas", "torch"}
@@ -68,13 +73,15 @@ def test_the_paper_preset_takes_the_plain_maximum(short_smile):
 
 def test_fps_thins_the_frames_and_keeps_their_numbers(short_smile, smile_result):
     frames = smilereel.score(short_smile, fps=5).frames
-    assert frames["frame"].tolist() == list(range(0, 73, 6))
+    assert frames["frame"].tolist() == list(range(0, len(smile_result.frames), 6))
     assert frames["maem"].tolist() == pytest.approx(smile_result.frames["maem"][::6], abs=0.3)
 
 
 def test_results_do_not_depend_on_the_batch_size(short_smile, smile_result, monkeypatch):
     monkeypatch.setattr(scorer, "FACES_AT_ONCE", 1)
-    pd.testing.assert_frame_equal(smilereel.score(short_smile).frames, smile_result.frames, atol=1e-4)
+    pd.testing.assert_frame_equal(
+        smilereel.score(short_smile).frames, smile_result.frames, atol=1e-4
+    )
 
 
 def test_no_face_is_a_result(tmp_path):
@@ -86,7 +93,7 @@ def test_no_face_is_a_result(tmp_path):
 
 
 def test_a_short_summary_says_why(smile_frames, score_frames):
-    result = score_frames(smile_frames[20:80:20])
+    result = score_frames(smile_frames[:30:10])
     assert len(result.summary) == 3 and "3 of the 5" in result.warnings[0]
 
 
@@ -130,12 +137,16 @@ def test_a_folder_gives_an_album_and_a_result_for_each_video(short_smile, smile_
     assert json.loads((out / "shoot/result.json").read_text())["apex"]["photo"] == "IMG_10.JPG"
 
 
-def test_two_sources_of_one_name_keep_their_results_across_runs(short_smile, smile_frames, tmp_path):
+def test_two_sources_of_one_name_keep_their_results_across_runs(
+    short_smile, smile_frames, tmp_path
+):
     for folder in "ab":
         (tmp_path / folder).mkdir()
     first = shutil.copy(short_smile, tmp_path / "a/clip.mp4")
     second = write_video(tmp_path / "b/clip.mp4", smile_frames[:10])
-    folders = [smilereel.score(clip, tmp_path / "out").folder.name for clip in (first, second, first)]
+    folders = [
+        smilereel.score(clip, tmp_path / "out").folder.name for clip in (first, second, first)
+    ]
     assert folders == ["clip", "clip-2", "clip"]
 
 

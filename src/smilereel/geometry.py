@@ -16,7 +16,7 @@ from smilereel.arrays import Floats, Image
 N_POINTS = 68
 LEFT_EYE, RIGHT_EYE = slice(36, 42), slice(42, 48)  # left and right as the viewer sees them
 OUTER_EYE_CORNERS = (36, 45)
-NOSE_TIP, MOUTH_CORNERS = 30, (48, 54)
+MOUTH_CORNERS = (48, 54)
 
 # The point that each point becomes in a mirror.
 MIRRORED = np.r_[
@@ -25,7 +25,8 @@ MIRRORED = np.r_[
 ]  # fmt: skip
 
 # Paper 2's s0: centred, upright, outer eye corners 1 apart. Every saved model depends on it.
-BASE_SHAPE = np.loadtxt(Path(__file__).with_name("base_shape.csv"), np.float32, delimiter=",")
+BASE_SHAPE_3D = np.loadtxt(Path(__file__).with_name("base_shape.csv"), np.float32, delimiter=",")
+BASE_SHAPE = np.ascontiguousarray(BASE_SHAPE_3D[:, :2])
 
 
 def as_complex(points: Floats) -> Floats:

@@ -34,7 +34,9 @@ class Section(BaseModel):
         if problem["type"] == "model_type":
             return f"{key} should hold `key: value` lines"
         if problem["type"] != "extra_forbidden":
-            reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            reason = (
+                problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            )
             return f"{key} cannot be {problem['input']!r}: {reason}"
         section: Any = cls
         for part in problem["loc"][:-1]:
@@ -49,7 +51,7 @@ def setting(default: Any, description: str, **limits: Any) -> Any:
 class ScoreSettings(Section):
     preset: Preset = setting("default", "`paper` uses no smoothing and takes the plain maximum")
     detector: DetectorName = setting("yunet", "or viola-jones, the papers' detector")
-    detections_per_second: float = setting(4.0, "faces are tracked in between", gt=0)
+    detections_per_second: float = setting(3.0, "faces are tracked in between", gt=0)
     fps: float | None = setting(None, "frames scored per second; null scores every frame", gt=0)
     smoothing_seconds: float = setting(0.2, "changes briefer than this are noise", ge=0, le=10)
     alpha: float = setting(0.3, "weight lost by the face farthest from the centre", ge=0, lt=1)
@@ -62,7 +64,9 @@ class GraderSettings(Section):
     descriptors: tuple[Descriptor, ...] = setting(("encoder",), "see docs/method.md", min_length=1)
     components: int | None = setting(32, "principal components kept; null keeps all values", ge=1)
     link: bool = setting(True, "map the GP's output to the scale through a fitted curve")
-    exact_up_to: int = setting(1000, "with more faces than this, use inducing points", ge=0, le=8000)
+    exact_up_to: int = setting(
+        1000, "with more faces than this, use inducing points", ge=0, le=8000
+    )
     inducing_points: int = setting(400, "faces that stand in for the rest", ge=10, le=4000)
     tuning_faces: int = setting(2000, "the most faces that tune the kernel", ge=10, le=8000)
     iterations: int = setting(40, "steps of tuning", ge=0)

@@ -27,7 +27,9 @@ class Workspace:
     def current(cls) -> Self:
         if workspace := cls.around(Path.cwd()):
             return workspace
-        raise SmilereelError(f"{Path.cwd()} is not a workspace. Make one with `smilereel init DIR`.")
+        raise SmilereelError(
+            f"{Path.cwd()} is not a workspace. Make one with `smilereel init DIR`."
+        )
 
     @cached_property
     def params(self) -> Params:

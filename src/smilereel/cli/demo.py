@@ -9,7 +9,9 @@ from smilereel.cli.score import score_and_report
 
 
 def demo(
-    out: Annotated[Path, Option(metavar="DIR", help="Where the demo keeps its files.")] = Path("demo"),
+    out: Annotated[Path, Option(metavar="DIR", help="Where the demo keeps its files.")] = Path(
+        "demo"
+    ),
 ) -> None:
     """Score sample footage, and say where the pictures are."""
     from smilereel.faces.detectors import NoDetectorError
@@ -21,7 +23,9 @@ def demo(
     try:
         scorer = make_scorer(None)
     except NoDetectorError:
-        print("YuNet is not available here, so the demo uses Viola-Jones, which misses more faces.\n")
+        print(
+            "YuNet is not available here, so the demo uses Viola-Jones, which misses more faces.\n"
+        )
         scorer = make_scorer(None, detector="viola-jones")
     if not score_and_report(samples, out / "results", scorer):
         raise Exit(1)

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 
 def complain(problem: object) -> None:
     if isinstance(problem, OSError) and problem.strerror:
-        problem = f"{problem.filename}: {problem.strerror}" if problem.filename else problem.strerror
+        problem = (
+            f"{problem.filename}: {problem.strerror}" if problem.filename else problem.strerror
+        )
     print(f"error: {problem}", file=sys.stderr)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from smilereel.arrays import Floats
+from smilereel.arrays import Bools, Floats
 
 
 def around(shapes: Floats) -> Floats:
@@ -27,6 +27,13 @@ def overlap(first: Floats, second: Floats) -> Floats:
     high = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
     shared = np.maximum(high - low, 0).prod(-1)
     return np.asarray(shared / (a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared + 1e-9))
+
+
+def details_of(small: Floats, large: Floats) -> Bools:
+    """Which small boxes are specks well inside a large one, as a tooth in a close-up is."""
+    offsets = np.abs(centres(small)[:, None] - centres(large)) / large[:, 2:]
+    inside = (offsets < 0.45).all(-1) & (sizes(small)[:, None] < sizes(large) / 4)
+    return np.asarray(inside.any(1))
 
 
 def pair_off(affinity: Floats, least: float) -> dict[int, int]:

@@ -55,4 +55,5 @@ class Detections:
 class Detector(Protocol):
     name: str
 
-    def __call__(self, picture: Picture) -> Detections: ...
+    def __call__(self, picture: Picture, sideways: bool = True) -> Detections:
+        """With `sideways`, also look for people lying down, if this detector can."""

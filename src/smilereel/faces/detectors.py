@@ -1,8 +1,10 @@
 """Choose a detector, and find YuNet's weights: in a folder, the cache, the hub or a wheel."""
 
+import gzip
 import os
 import threading
 import time
+import zlib
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -78,6 +80,17 @@ def _download(path: Path) -> None:
 
 
 def _for_any_size(weights: Path) -> bytes:
+    """Cached, because importing onnx takes longer than scoring a short clip."""
+    path = files.cache_folder() / f"{SHA256[:12]}-any-size.onnx.gz"
+    with suppress(OSError, EOFError, zlib.error):  # gzip's checksum shows a damaged copy
+        return gzip.decompress(path.read_bytes())
+    model = _with_symbolic_size(weights)
+    with suppress(OSError):
+        files.write(path, gzip.compress(model))
+    return model
+
+
+def _with_symbolic_size(weights: Path) -> bytes:
     """The file declares 640x640 pictures, though the network takes any multiple of 32."""
     import onnx
 

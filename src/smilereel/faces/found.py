@@ -1,5 +1,6 @@
 """The faces of one picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,13 +9,14 @@ import numpy as np
 from smilereel.arrays import Bools, Floats, Image, Ints
 from smilereel.faces import boxes
 from smilereel.faces.detections import Detections
-from smilereel.faces.landmarks import TRUSTED, Landmarker
-from smilereel.geometry import MOUTH_CORNERS, N_POINTS, eye_distance
+from smilereel.faces.landmarks import SURE, TRUSTED, Landmarker
+from smilereel.faces.pose import head_pose
+from smilereel.geometry import MOUTH_CORNERS, N_POINTS
 from smilereel.media.picture import Size
 
 MAX_FACES = 300  # per picture; past it the largest are kept
 SMALLEST_FACE = 22  # pixels across; below it a mouth is a smudge
-PROFILE = 0.17  # eye distance over face height: about 0.4 from the front
+PROFILE, TURNED = 55, 40  # degrees of yaw; the fit of a full profile is unsure, and falls short
 
 
 @dataclass(frozen=True)
@@ -39,24 +41,32 @@ class Faces:
         outline = np.where((confidence >= TRUSTED)[:, None], boxes.around(shapes), found.boxes)
         return cls(np.arange(len(found)), outline, shapes, confidence)
 
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            *(np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0]))
+        )
+
     def __len__(self) -> int:
         return len(self.ids)
 
     def __getitem__(self, rows: Ints) -> Self:
-        return type(self)(self.ids[rows], self.boxes[rows], self.shapes[rows], self.confidence[rows])
+        return type(self)(
+            self.ids[rows], self.boxes[rows], self.shapes[rows], self.confidence[rows]
+        )
 
     @property
     def fitted(self) -> Bools:
         return self.confidence >= TRUSTED
 
-    def scorable(self, size: Size) -> Bools:
+    def scorable(self, size: Size | Floats) -> Bools:
         """Fitted, large enough, not in full profile, and with the mouth in the picture."""
         mouth = self.shapes[:, MOUTH_CORNERS].mean(1)
-        height = np.linalg.norm(self.shapes[:, 8] - self.shapes[:, 27], axis=1) * 1.3
+        yaw = np.abs(head_pose(self.shapes)[:, 1])
         return np.asarray(
             self.fitted
             & (boxes.sizes(self.boxes) >= SMALLEST_FACE)
-            & (eye_distance(self.shapes) > PROFILE * height)
+            & (yaw < np.where(self.confidence >= SURE, PROFILE, TURNED))
             & ((mouth >= 0) & (mouth < size)).all(1)
         )
 

@@ -60,7 +60,9 @@ class Landmarker:
         crops = np.stack([SEARCH.cut(grey, to_picture) for to_picture in placings])
         outputs = networks.run(self.model.network, crops)
         points = outputs[:, :-1].reshape(-1, N_POINTS, 2)
-        return np.stack([place(p) for place, p in zip(placings, points, strict=True)]), outputs[:, -1]
+        return np.stack([place(p) for place, p in zip(placings, points, strict=True)]), outputs[
+            :, -1
+        ]
 
     def first_shapes(self, found: Detections) -> Floats:
         placings, inputs = start_inputs(found)
@@ -91,7 +93,9 @@ def start_inputs(found: Detections) -> tuple[list[Similarity], Floats]:
     centres, sizes = boxes.centres(found.boxes), boxes.sizes(found.boxes)
     for face, points in enumerate(found.points):
         angle = np.angle(Similarity.between(USUAL_POINTS, points).a)
-        placings.append(Similarity(complex(sizes[face] * np.exp(1j * angle)), complex(*centres[face])))
+        placings.append(
+            Similarity(complex(sizes[face] * np.exp(1j * angle)), complex(*centres[face]))
+        )
         inputs[face, :10] = placings[-1].inverse(points).ravel()
     return placings, inputs
 

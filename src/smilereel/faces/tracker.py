@@ -14,7 +14,7 @@ from smilereel.faces.landmarks import SURE, TRUSTED, Landmarker
 MEMORY_SECONDS = 2.0  # how long a lost face keeps its id
 SEARCH_SECONDS = 0.5  # how long the fit keeps looking for it without the detector's help
 COAST_SECONDS = 0.7  # how long it is assumed to keep moving
-UNCONFIRMED_SECONDS = 1.0  # after this long undetected, only a sure fit keeps a track alive
+UNCONFIRMED_SECONDS = 1.5  # after this long undetected, only a sure fit keeps a track alive
 SAME_FACE = 0.3  # overlap
 SAME_FIT = 0.25  # mean point distance, in face sizes
 
@@ -91,7 +91,10 @@ class Tracker:
         for face in sorted(range(len(tracks)), key=lambda i: (not tracks[i].visible, jumps[i])):
             track = tracks[face]
             in_doubt = not track.visible or time - track.detected > UNCONFIRMED_SECONDS
-            if confidence[face] >= (SURE if in_doubt else TRUSTED) and not together[face, held].any():
+            if (
+                confidence[face] >= (SURE if in_doubt else TRUSTED)
+                and not together[face, held].any()
+            ):
                 track.move(time, outlines[face], shapes[face], confidence[face])
                 held.append(face)
             else:

@@ -7,16 +7,16 @@ import cv2
 import numpy as np
 
 from smilereel import networks
-from smilereel.arrays import Image
+from smilereel.arrays import Floats, Image
 from smilereel.faces import boxes
 from smilereel.faces.detections import Detections
-from smilereel.media.picture import Picture, resize, scaled
+from smilereel.media.picture import Picture, resize, scaled, within
 
 Network = Callable[[Image], Detections]
 
-LEAST_SCORE = 0.6
+LEAST_SCORE, LEAST_SIDEWAYS_SCORE = 0.6, 0.8
 STRIDES = (8, 16, 32)
-CLOSE_UP_SIDE, CLOSE_UP_MARGIN = 112, 24
+CLOSE_UP_SIDE, CLOSE_UP_MARGIN, SIDEWAYS_SIDE = 112, 24, 256
 
 
 class YuNet:
@@ -25,23 +25,41 @@ class YuNet:
     def __init__(self, network: Network, name: str) -> None:
         self._network, self.name = network, name
 
-    def __call__(self, picture: Picture) -> Detections:
+    def __call__(self, picture: Picture, sideways: bool = True) -> Detections:
         longest = max(picture.size)
-        zoom = min(max(640, longest / 2), longest, 1280) / longest
+        zoom = min(max(480, longest / 2), longest, 1280) / longest
         bgr = picture.colour(scaled(picture.size, zoom))
-        found = self._look(bgr, picture)
+        found = self._padded(bgr).moved(_zoom(bgr, picture) * np.eye(2, 3))
 
         small = resize(bgr, scaled(picture.size, CLOSE_UP_SIDE / longest))
-        close_ups = self._look(small, picture, CLOSE_UP_MARGIN)
-        found += close_ups[boxes.sizes(close_ups.boxes) > min(picture.size) / 3]
-        return found.distinct()
+        close_ups = self._padded(small, CLOSE_UP_MARGIN).moved(_zoom(small, picture) * np.eye(2, 3))
+        close_ups = close_ups[boxes.sizes(close_ups.boxes) > min(picture.size) / 3]
+        found = (found[~boxes.details_of(found.boxes, close_ups.boxes)] + close_ups).distinct()
+        return found + self._lying_down(bgr, picture, found) if sideways else found
 
-    def _look(self, bgr: Image, picture: Picture, margin: int = 0) -> Detections:
-        height, width = bgr.shape[:2]
-        bottom, right = (margin + -(side + 2 * margin) % 32 for side in (height, width))
+    def _lying_down(self, bgr: Image, picture: Picture, upright: Detections) -> Detections:
+        """The network loses a face past about 70 degrees of roll, so it looks again, turned."""
+        small = resize(bgr, within(picture.size, SIDEWAYS_SIDE))
+        height, width = small.shape[:2]
+        turns = {
+            cv2.ROTATE_90_CLOCKWISE: [[0, 1, 0], [-1, 0, height]],
+            cv2.ROTATE_90_COUNTERCLOCKWISE: [[0, -1, width], [1, 0, 0]],
+        }
+        found = upright[:0]
+        for turn, back in turns.items():
+            found += self._padded(cv2.rotate(small, turn)).moved(_zoom(small, picture) * back)
+        known = boxes.overlap(found.boxes, upright.boxes).max(1, initial=0) > 0.2
+        return found[~known & (found.scores > LEAST_SIDEWAYS_SCORE)].distinct()
+
+    def _padded(self, bgr: Image, margin: int = 0) -> Detections:
+        bottom, right = (margin + -(side + 2 * margin) % 32 for side in bgr.shape[:2])
         padded = cv2.copyMakeBorder(bgr, margin, bottom, margin, right, cv2.BORDER_CONSTANT)
-        zoom = np.array([[picture.size[0] / width], [picture.size[1] / height]])
-        return self._network(padded).moved(zoom * [[1, 0, -margin], [0, 1, -margin]])
+        return self._network(padded).moved(np.array([[1, 0, -margin], [0, 1, -margin]]))
+
+
+def _zoom(bgr: Image, picture: Picture) -> Floats:
+    """The column that scales a matrix from `bgr`'s pixels to the picture's."""
+    return np.divide(picture.size, bgr.shape[1::-1])[:, None]
 
 
 def onnx_network(model: bytes) -> Network:

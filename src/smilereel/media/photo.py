@@ -69,7 +69,9 @@ def _natural_colour(image: PIL.Image.Image) -> PIL.Image.Image:
         image = PIL.Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
         srgb = ImageCms.createProfile("sRGB")
-        image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
+        image = (
+            ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
+        )
     if image.has_transparency_data:
         white = PIL.Image.new("RGBA", image.size, "white")
         image = PIL.Image.alpha_composite(white, image.convert("RGBA"))

@@ -8,7 +8,9 @@ import numpy as np
 from smilereel.arrays import Floats, Ints
 
 
-def face_weights(frame: Ints, sizes: Floats, distances: Floats, alpha: float, beta: float) -> Floats:
+def face_weights(
+    frame: Ints, sizes: Floats, distances: Floats, alpha: float, beta: float
+) -> Floats:
     """omega = theta (1 - alpha d / max d), rescaled to mean 1 in its frame, over 2^(beta - 1).
 
     theta is a face's size over the frame's mean size (Eq. 7); d is its distance from the centre.

@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from smilereel.arrays import Bools
 from smilereel.faces import boxes
 from smilereel.faces.found import Faces
 from smilereel.features import quality
@@ -27,19 +26,19 @@ class Observation:
     size: Size
     zoom: float
     faces: Faces
-    scorable: Bools
-    chips: Chips
+    chips: Chips  # of the fitted faces
 
     @classmethod
     def of(
         cls, picture: Picture, faces: Faces, frame: int, time: float, shot: int, zoom: float = 1
     ) -> Self:
-        scorable = faces.scorable(picture.size)
-        chips = Chips.cut(picture.grey, faces.shapes[scorable])
-        return cls(frame, time, shot, picture.size, zoom, faces, scorable, chips)
+        chips = Chips.cut(picture.grey, faces.shapes[faces.fitted])
+        return cls(frame, time, shot, picture.size, zoom, faces, chips)
 
 
-def measure(batch: list[Observation], bundle: Bundle, settings: ScoreSettings) -> tuple[Table, Table]:
+def measure(
+    batch: list[Observation], bundle: Bundle, settings: ScoreSettings
+) -> tuple[Table, Table]:
     """The batch's rows of the frames table and of the faces table."""
     frames = {
         "frame": np.array([seen.frame for seen in batch], np.int32),
@@ -47,24 +46,26 @@ def measure(batch: list[Observation], bundle: Bundle, settings: ScoreSettings) -
         "shot": np.array([seen.shot for seen in batch], np.int32),
     }
     counts = [len(seen.faces) for seen in batch]
+    found = Faces.join([seen.faces for seen in batch])
     zoom = np.repeat(np.float32([seen.zoom for seen in batch]), counts)[:, None]
-    middle = zoom * np.repeat(np.float32([seen.size for seen in batch]) / 2, counts, axis=0)
-    outlines = zoom * np.concatenate([seen.faces.boxes for seen in batch])
-    shapes = zoom[..., None] * (np.concatenate([seen.faces.shapes for seen in batch]) + 0.5) - 0.5
-    scorable = np.concatenate([seen.scorable for seen in batch])
+    sizes = np.repeat(np.float32([seen.size for seen in batch]), counts, axis=0)
+    outlines, shapes = zoom * found.boxes, zoom[..., None] * (found.shapes + 0.5) - 0.5
+    scorable = found.scorable(sizes)
 
     faces = {
         "frame": np.repeat(frames["frame"], counts),
-        "face_id": np.concatenate([seen.faces.ids for seen in batch], dtype=np.int32),
+        "face_id": found.ids.astype(np.int32),
         **dict(zip(("x", "y", "width", "height"), outlines.T, strict=True)),
-        "confidence": np.concatenate([seen.faces.confidence for seen in batch]),
+        "confidence": found.confidence,
         "eye_distance": eye_distance(shapes),
-        "off_centre": np.linalg.norm(boxes.centres(outlines) - middle, axis=1),
+        "off_centre": np.linalg.norm(boxes.centres(outlines) - zoom * sizes / 2, axis=1),
     }
-    chips = Chips.join([seen.chips for seen in batch])
-    faces |= {name: scatter(v, scorable) for name, v in measure_chips(chips, bundle, settings).items()}
+    chips = Chips.join([seen.chips for seen in batch])[scorable[found.fitted]]
+    faces |= {
+        name: scatter(v, scorable) for name, v in measure_chips(chips, bundle, settings).items()
+    }
     if settings.landmarks:
-        shapes[~np.concatenate([seen.faces.fitted for seen in batch])] = np.nan
+        shapes[~found.fitted] = np.nan
         faces |= {f"{axis}{i}": shapes[:, i, n] for i in range(68) for n, axis in enumerate("xy")}
     return frames, faces
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice, repeat, takewhile
+from itertools import count, islice, repeat, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ from smilereel.media.video import Video
 from smilereel.params import ScoreSettings
 from smilereel.scoring.measure import Observation
 from smilereel.threads import mapped
+
+SIDEWAYS_EVERY = 4  # detections; a face lying down is tracked in between like any other
 
 
 class Glance(NamedTuple):
@@ -48,14 +50,17 @@ def observe_video(
 
 
 def _glance(video: Video, detector: Detector, settings: ScoreSettings) -> Iterator[Glance]:
-    cuts, shot = CutDetector(), 0
+    cuts, shot, detections = CutDetector(), 0, count()
     last_sample = last_detection = None
     for frame in video.frames():
         shot += cuts.is_cut(frame.grey)
         sample = int((frame.time + 1e-3) * settings.fps) if settings.fps else frame.index
         if sample != last_sample:
             detection = shot, int((frame.time + 1e-3) * settings.detections_per_second)
-            yield Glance(frame, shot, detector(frame) if detection != last_detection else None)
+            found = None
+            if detection != last_detection:
+                found = detector(frame, sideways=next(detections) % SIDEWAYS_EVERY == 0)
+            yield Glance(frame, shot, found)
             last_sample, last_detection = sample, detection
 
 

@@ -19,7 +19,13 @@ from smilereel.scoring.result import Moment, Result
 from smilereel.scoring.table import Table
 
 # Blue, green, red.
-INK, GRID, LINE, BAND, PEAK = (70, 60, 55), (232, 229, 226), (20, 110, 225), (190, 222, 253), (90, 60, 30)
+INK, GRID, LINE, BAND, PEAK = (
+    (70, 60, 55),
+    (232, 229, 226),
+    (20, 110, 225),
+    (190, 222, 253),
+    (90, 60, 30),
+)
 TILE_HEIGHT, CAPTION_HEIGHT, GAP, TILES_ACROSS = 240, 34, 6, 8
 
 
@@ -66,7 +72,9 @@ def _tile(picture: Picture, moment: Moment) -> Image:
 def _strip(tiles: list[Image]) -> Image:
     rows = [np.hstack(tiles[i : i + TILES_ACROSS]) for i in range(0, len(tiles), TILES_ACROSS)]
     width = max(row.shape[1] for row in rows)
-    padded = [np.pad(r, ((0, 0), (0, width - r.shape[1]), (0, 0)), constant_values=255) for r in rows]
+    padded = [
+        np.pad(r, ((0, 0), (0, width - r.shape[1]), (0, 0)), constant_values=255) for r in rows
+    ]
     return np.vstack(padded)[:, :-GAP]
 
 
@@ -100,13 +108,19 @@ def draw_timeline(result: Result) -> Image:
     for time, low, score, high in _stretches(frames, right - left):
         outline = np.concatenate([place(time, high), place(time, low)[::-1]])
         cv2.fillPoly(image, [fixed(outline)], BAND, cv2.LINE_AA, 4)
-        cv2.polylines(image, [fixed(place(time, score)).repeat(2, 0)], False, LINE, 2, cv2.LINE_AA, 4)
+        cv2.polylines(
+            image, [fixed(place(time, score)).repeat(2, 0)], False, LINE, 2, cv2.LINE_AA, 4
+        )
     for moment in result.summary:
-        cv2.circle(image, fixed(place(moment.time, moment.group)).tolist(), 64, LINE, -1, cv2.LINE_AA, 4)
+        cv2.circle(
+            image, fixed(place(moment.time, moment.group)).tolist(), 64, LINE, -1, cv2.LINE_AA, 4
+        )
     if apex := result.apex:
         x, y = peak = place(apex.time, apex.group)
         cv2.circle(image, fixed(peak).tolist(), 112, PEAK, -1, cv2.LINE_AA, 4)
-        labels.append(((min(max(x, left + 40), right - 10), y - 22), f"apex {apex.group:.1f}", "mm"))
+        labels.append(
+            ((min(max(x, left + 40), right - 10), y - 22), f"apex {apex.group:.1f}", "mm")
+        )
     else:
         labels.append((((left + right) / 2, (top + bottom) / 2), "No face was scored", "mm"))
     return _lettered(image, labels)

@@ -43,7 +43,12 @@ def is_by(result: Result, scorer: Scorer) -> bool:
     report = result.report
     made_with = (report.model, report.model_digest, report.detector, report.settings)
     model = scorer.model
-    return made_with == (model.name, model.digest, scorer.detector.name, scorer.settings.model_dump())
+    return made_with == (
+        model.name,
+        model.digest,
+        scorer.detector.name,
+        scorer.settings.model_dump(),
+    )
 
 
 def score_into(
@@ -91,7 +96,9 @@ def _placed(result: Result, source: Source, folder: Path, digest: str, stamp: st
     with suppress(ValueError):  # on Windows there is no path from one drive to another
         relative = Path(os.path.relpath(path, folder.resolve())).as_posix()
     where = {"source": str(path), "source_from_here": relative}
-    report = result.report.model_copy(update=where | {"source_digest": digest, "source_stamp": stamp})
+    report = result.report.model_copy(
+        update=where | {"source_digest": digest, "source_stamp": stamp}
+    )
     return Result(report, folder, result.tables)
 
 

@@ -50,7 +50,7 @@ def weigh(frames: Table, faces: Table, settings: ScoreSettings, album: bool) -> 
         "stage": scatter(np.array(STAGES, object)[stage_of(faces[SMILE][scored])], scored),
         "weight": scatter(weights.astype(np.float32), scored),
     }
-    sightings = merit.Sightings(frame, track, smooth, size, sharpness, eyes_open)
+    sightings = merit.Sightings(frame, track, smooth, stds, size, sharpness, eyes_open)
     if as_published:
         merits = scores
     elif album:

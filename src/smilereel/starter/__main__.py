@@ -7,12 +7,18 @@ from pathlib import Path
 import pandas as pd
 
 from smilereel.faces.landmarks import LandmarkModel
+from smilereel.geometry import CHIP, SEARCH
 from smilereel.starter import bundles
 from smilereel.starter.corpus import best_shapes, gather
 from smilereel.starter.landmarks import build_landmarks
+from smilereel.starter.quantise import Examples, quantise
 
 CORPUS, TEACHER = Path("corpus.parquet"), Path("teacher.npz")
 LOCATOR, ENCODER, LANDMARKS = Path("locator.onnx"), Path("encoder.onnx"), Path("landmarks.npz")
+
+
+def in_floats(network: Path) -> Path:
+    return network.with_suffix(".float.onnx")
 
 
 def run(stage: str, argument: str = "") -> None:
@@ -24,16 +30,22 @@ def run(stage: str, argument: str = "") -> None:
         case "locator":
             from smilereel.starter.networks.build import build_locator
 
-            build_locator(corpus, TEACHER, int(argument), LOCATOR)
+            build_locator(corpus, TEACHER, int(argument), in_floats(LOCATOR))
         case "encoder":
             from smilereel.starter.networks.build import build_encoder
 
-            build_encoder(corpus, TEACHER, int(argument), ENCODER)
+            build_encoder(corpus, TEACHER, int(argument), in_floats(ENCODER))
+        case "quantise":
+            shapes = best_shapes(corpus, TEACHER)
+            for network, view in ((LOCATOR, SEARCH), (ENCODER, CHIP)):
+                quantise(in_floats(network), Examples(corpus, shapes, view), network)
         case "landmarks":
             shapes = best_shapes(corpus, TEACHER)
             build_landmarks(corpus, shapes, LOCATOR.read_bytes()).save(LANDMARKS)
         case "starter":
-            bundle = bundles.build_starter(corpus, LandmarkModel.load(LANDMARKS), ENCODER.read_bytes())
+            bundle = bundles.build_starter(
+                corpus, LandmarkModel.load(LANDMARKS), ENCODER.read_bytes()
+            )
             bundle.save(Path("starter.npz"))
         case "paper":
             bundles.build_paper(corpus, LandmarkModel.load(LANDMARKS)).save(Path("paper.npz"))

@@ -32,7 +32,9 @@ def build_paper(corpus: pd.DataFrame, landmarks: LandmarkModel) -> Bundle:
     """The published recipe, projected and in inducing-point form so that it is small."""
     faces, chips = align(corpus[corpus[SMILE].notna()], Landmarker(landmarks, "clm"))
     settings = PAPER_GRADER.changed(components=192, exact_up_to=0, inducing_points=500)
-    smile = fit_grader(Describer(chips, None), faces[SMILE].to_numpy(), np.arange(len(faces)), settings)
+    smile = fit_grader(
+        Describer(chips, None), faces[SMILE].to_numpy(), np.arange(len(faces)), settings
+    )
     return Bundle(landmarks="clm", encoder=None, graders={SMILE: smile})
 
 

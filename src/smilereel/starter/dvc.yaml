@@ -17,7 +17,7 @@ stages:
       - code/starter/damage.py
       - code/starter/networks/fitting.py
       - code/starter/networks/locator.py
-    outs: [locator.onnx]
+    outs: [locator.float.onnx]
   encoder:
     cmd: python -m smilereel.starter encoder 18000
     deps:
@@ -26,7 +26,11 @@ stages:
       - code/starter/damage.py
       - code/starter/networks/fitting.py
       - code/starter/networks/encoder.py
-    outs: [encoder.onnx]
+    outs: [encoder.float.onnx]
+  quantise:
+    cmd: python -m smilereel.starter quantise
+    deps: [corpus.parquet, teacher.npz, locator.float.onnx, encoder.float.onnx, code/starter/quantise.py]
+    outs: [locator.onnx, encoder.onnx]
   landmarks:
     cmd: python -m smilereel.starter landmarks
     deps: [corpus.parquet, teacher.npz, locator.onnx, code/clm, code/starter/landmarks.py]

@@ -17,6 +17,9 @@ from smilereel.starter import damage
 from smilereel.starter.corpus import decode
 
 FAILED_FIT = 20  # landmark error, in percent of the eye span
+# Footage offers a tracker far more background than these portraits do, so the odds of failure are
+# raised. The plain CLM separates the two less well, and would then refuse real faces.
+EXTRA_FAILURE_ODDS = {"locator": 15, "clm": 1}
 ROOMY = View(side=128, eye_span=40)
 
 
@@ -70,4 +73,5 @@ def fit_trust(landmarker: Landmarker, corpus: pd.DataFrame, shapes: Floats) -> F
             evidence.append(signs[0])
             held.append(landmark_error(fitted[0], to_picture.inverse(shape)) < FAILED_FIT)
     logistic = LogisticRegression().fit(evidence, held)
-    return np.asarray(np.r_[logistic.coef_[0], logistic.intercept_], np.float32)
+    intercept = logistic.intercept_ - np.log(EXTRA_FAILURE_ODDS[landmarker.method])
+    return np.asarray(np.r_[logistic.coef_[0], intercept], np.float32)

@@ -39,7 +39,10 @@ def fit_grader(
     mean, std = _out_of_fold(gp, inputs, targets, groups)
 
     share = _earned_share(mean, targets, groups) if prior else 1.0
-    compact = {"weights": share * gp.posterior_.weights, "whitener": np.float32(gp.posterior_.whitener)}
+    compact = {
+        "weights": share * gp.posterior_.weights,
+        "whitener": np.float32(gp.posterior_.whitener),
+    }
     grader = Grader(
         descriptors=settings.descriptors,
         projection=projection,
@@ -66,7 +69,9 @@ def fit_projection(features: Floats, components: int | None) -> Projection | Non
 def fit_link(latent: Floats, grades: Floats) -> Link:
     """The rising curve with least absolute error. It never goes flat, so faces stay ranked."""
     knots = np.r_[-2, np.arange(0, TOP_GRADE + 0.25, 0.5), TOP_GRADE + 2]
-    ramps = np.c_[np.ones(len(latent)), np.clip((latent[:, None] - knots[:-1]) / np.diff(knots), 0, 1)]
+    ramps = np.c_[
+        np.ones(len(latent)), np.clip((latent[:, None] - knots[:-1]) / np.diff(knots), 0, 1)
+    ]
     identity = np.r_[0, np.diff(np.clip(knots, 0, TOP_GRADE))]
     least = np.r_[0, 0.01, 0.02, np.full(len(knots) - 4, 0.2), 0.05]
 

@@ -80,12 +80,16 @@ def train_locator(corpus: pd.DataFrame, shapes: Floats, steps: int) -> nn.Module
 
     def batch_loss() -> Tensor:
         examples = [example(row, False) for row in rng.choice(with_background, no_faces)]
-        examples += [example(row, True) for row in rng.choice(len(chance), BATCH - no_faces, p=chance)]
+        examples += [
+            example(row, True) for row in rng.choice(len(chance), BATCH - no_faces, p=chance)
+        ]
         crops, truth = (torch.from_numpy(np.stack(part)) for part in zip(*examples, strict=True))
         outputs = network(crops)
         points = outputs[:, :-1].view(-1, N_POINTS, 2)
         error = (points - truth).norm(dim=2).mean(1)[no_faces:] / SEARCH.eye_span
-        held = torch.cat([torch.zeros(no_faces), torch.sigmoid(50 * (HELD_WITHIN - error.detach()))])
+        held = torch.cat(
+            [torch.zeros(no_faces), torch.sigmoid(50 * (HELD_WITHIN - error.detach()))]
+        )
         # The logarithm keeps the teacher's own failures from steering the fit.
         misfit = torch.log1p(error / 0.1).mean()
         return misfit + 0.1 * binary_cross_entropy_with_logits(outputs[:, -1], held)
