@@ -13,15 +13,11 @@ from smilereel.models.marginal_likelihood import log_marginal_likelihood
 def build_smile_model(preset):
     from smilereel.faces.landmarks import load_landmarker
     from smilereel.models.bundle import STARTERS, Bundle
-    from smilereel.starter.bundles import build_paper, build_starter
+    from smilereel.starter.bundles import Builder
     from smilereel.starter.corpus import gather
 
-    graded = gather(DATA).dropna(subset="smile")
-    landmarks = load_landmarker("clm").model
-    if preset == "paper":
-        build_paper(graded, landmarks)
-    else:
-        build_starter(graded, landmarks, Bundle.load(STARTERS["starter"]).encoder.tobytes())
+    encoder = None if preset == "paper" else Bundle.load(STARTERS["starter"]).encoder.tobytes()
+    Builder(gather(DATA), load_landmarker("clm").model, encoder).smile()
 
 
 def tables():

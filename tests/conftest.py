@@ -3,10 +3,15 @@ import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 import smilereel
+from helpers.cli import smilereel as command
 from helpers.media import read_frames, write_video
+from helpers.workspaces import background, copy_workspace, write_team_labels
 from smilereel.media.photo import Photo
+from smilereel.ops.processes import free_port
+from smilereel.ops.setup import init_workspace
 from smilereel.samples import fetch_samples
 
 
@@ -83,3 +88,76 @@ def score_frames(tmp_path):
         return smilereel.score(write_video(tmp_path / "made.mp4", frames), **settings)
 
     return score
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory, worker_id):
+    """Build a folder one time for all of pytest's worker processes."""
+    base = tmp_path_factory.getbasetemp()
+    base = base if worker_id == "master" else base.parent
+
+    def build(name, make):
+        with FileLock(base / f"{name}.lock"):
+            if not (base / f"{name}.done").exists():
+                shutil.rmtree(base / name, ignore_errors=True)
+                make(base / name)
+                (base / f"{name}.done").touch()
+        return base / name
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def team_labels(once, crying_then_smiling):
+    def make(folder):
+        grades = smilereel.score(crying_then_smiling).frames["maem"]
+        write_team_labels(folder, read_frames(crying_then_smiling)[::2], grades[::2])
+
+    return once("labels", make) / "team.csv"
+
+
+@pytest.fixture(scope="session")
+def prefect_api(tmp_path_factory):
+    """A real server that tests share, which spares each command starting its own."""
+    home, port = tmp_path_factory.mktemp("prefect"), free_port()
+    url = f"http://127.0.0.1:{port}/api"
+    with background(
+        "prefect",
+        "server",
+        "start",
+        "--port",
+        port,
+        cwd=home,
+        health=f"{url}/health",
+        PREFECT_HOME=home,
+        PREFECT_SERVER_UI_ENABLED="false",
+    ):
+        yield {"PREFECT_API_URL": url, "PREFECT_HOME": str(home)}
+
+
+@pytest.fixture
+def with_prefect(prefect_api, monkeypatch):
+    for name, value in prefect_api.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture(scope="session")
+def retrained(once, team_labels, short_smile, group_photo):
+    """After one retrain with no configuration: version 2 is champion. Tests must not change it."""
+
+    def make(root):
+        init_workspace(root)
+        shutil.copytree(team_labels.parent, root / "data/labels/team")
+        shutil.copy(short_smile, root / "data/videos/smile.mp4")
+        (root / "data/videos/party").mkdir()
+        shutil.copy(group_photo, root / "data/videos/party")
+        done = command("retrain", cwd=root, PREFECT_API_URL=None, PREFECT_HOME=None)
+        (root.parent / "retrained.log").write_text(done.stdout + done.stderr)
+
+    return once("retrained", make)
+
+
+@pytest.fixture
+def workspace(retrained, tmp_path):
+    """A copy of it to change."""
+    return copy_workspace(retrained, tmp_path / "workspace")

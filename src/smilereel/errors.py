@@ -9,6 +9,10 @@ class MediaError(SmilereelError):
     """A video or photo that cannot be read."""
 
 
+class DamagedError(SmilereelError):
+    """A stored file that cannot be understood."""
+
+
 def check_format(found: object, newest: int, what: object) -> None:
     """Refuse stored data that a later release wrote, before any of it is misread."""
     if isinstance(found, int) and found > newest:

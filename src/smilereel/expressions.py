@@ -11,10 +11,23 @@ TOP_GRADE = len(STAGES) - 1
 ACTION_UNITS = tuple(f"AU{number:02d}" for number in (1, 2, 4, 6, 7, 10, 12, 15, 17, 18, 25, 26))
 EMOTIONS = ("neutral", "happiness", "surprise", "sadness", "anger", "disgust", "fear", "contempt")
 
+# A team's own expression may not take the name of a column in a label table or a result.
+TAKEN_COLUMNS = frozenset({
+    SMILE, EMOTION, *EMOTIONS, "smiling", "action_units", "image", "video", "time", "rater", "subject",
+    "event", "split", "box", "face", "picture", "source", "group", "frame", "face_id", "x", "y",
+    "width", "height", "confidence", "stage", "weight", "photo", "pitch", "yaw", "roll",
+    "sharpness", "eyes_open", "eye_distance", "off_centre",
+})  # fmt: skip
+
 
 def stage_of(grades: Floats | float) -> Ints:
     """The number of the nearest of paper 1's six stages."""
     return np.asarray(np.clip(np.floor(np.add(grades, 0.5)), 0, TOP_GRADE), int)
+
+
+def scale_names(expression: str) -> tuple[str, ...]:
+    """Words for the grades 0 to 5. Only the smile's are all named."""
+    return STAGES if expression == SMILE else ("None", "", "", "", "", expression)
 
 
 def stage_name(grade: float) -> str:

@@ -34,6 +34,10 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def short_hash(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:24]
+
+
 def cache_folder() -> Path:
     return Path(os.environ.get("SMILEREEL_CACHE_DIR") or user_cache_path("smilereel"))
 

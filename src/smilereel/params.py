@@ -1,51 +1,26 @@
 """The schema of params.yaml. Every default lives here."""
 
+import re
+from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
+from zoneinfo import available_timezones
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from cronsim import CronSim, CronSimError
+from pydantic import field_validator
 
 from smilereel.errors import SmilereelError
+from smilereel.expressions import TAKEN_COLUMNS
+from smilereel.settings import Section, section, setting
 
 Preset = Literal["default", "paper"]
 DetectorName = Literal["yunet", "viola-jones"]
-Descriptor = Literal["encoder", "phog", "lpq", "dense_phog", "mouth_phog", "mouth_lpq"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
-
-    def changed(self, **changes: Any) -> Self:
-        """A checked copy. None leaves a setting as it is."""
-        given = {key: value for key, value in changes.items() if value is not None}
-        return self.checked(dict(self) | given, "setting ")
-
-    @classmethod
-    def checked(cls, values: object, where: str) -> Self:
-        try:
-            return cls.model_validate(values)
-        except ValidationError as error:
-            raise SmilereelError(where + cls._explain(error.errors()[0])) from None
-
-    @classmethod
-    def _explain(cls, problem: Any) -> str:
-        key = ".".join(map(str, problem["loc"])) or "the file"
-        if problem["type"] == "model_type":
-            return f"{key} should hold `key: value` lines"
-        if problem["type"] != "extra_forbidden":
-            reason = (
-                problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-            )
-            return f"{key} cannot be {problem['input']!r}: {reason}"
-        section: Any = cls
-        for part in problem["loc"][:-1]:
-            section = section.model_fields[part].annotation
-        return f"{key} is not a setting; the keys here are {', '.join(section.model_fields)}"
-
-
-def setting(default: Any, description: str, **limits: Any) -> Any:
-    return Field(default, description=description, **limits)
+Descriptor = Literal[
+    "encoder", "phog", "lpq", "dense_phog", "mouth_phog", "mouth_lpq",
+    "spts", "pix_sapp", "pix_capp", "lbp_sapp", "lbp_capp",
+]  # fmt: skip
+FOUR_WAYS: tuple[Descriptor, ...] = ("pix_capp", "pix_sapp", "lbp_capp", "lbp_sapp")
 
 
 class ScoreSettings(Section):
@@ -58,6 +33,28 @@ class ScoreSettings(Section):
     beta: float = setting(1.0, "paper 1's control factor; 1 keeps the 0-5 scale", ge=-8, le=8)
     summary_frames: int = setting(5, "frames in a summary", ge=1, le=100)
     landmarks: bool = setting(False, "add the 68 points to faces.csv")
+    action_units: bool = setting(False, "add 12 action units and head pose to faces.csv")
+    emotions: bool = setting(False, "add 8 apparent emotions to faces.csv")
+    expression: str = setting("smile", "what the apex and summary are of")
+
+
+class IngestSettings(Section):
+    exclude_sources: tuple[str, ...] = setting(
+        (), "files or folders in data/labels, without suffix"
+    )
+    exclude_raters: tuple[str, ...] = setting((), "as in the `rater` column")
+    expressions: tuple[str, ...] = setting((), "more label columns graded 0-5; each gets a GP")
+    validation_share: float = setting(0.2, "of new faces; the gate judges on these", ge=0, le=0.45)
+    test_share: float = setting(0.15, "of new faces; only ever reported", ge=0, le=0.45)
+    detector: DetectorName = setting("yunet", "finds the labelled faces")
+
+    @field_validator("expressions")
+    @classmethod
+    def _free_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        for name in names:
+            if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in TAKEN_COLUMNS:
+                raise ValueError("use lower-case names that are not already columns of smilereel's")
+        return names
 
 
 class GraderSettings(Section):
@@ -85,8 +82,95 @@ PAPER_GRADER = GraderSettings.model_construct(
 )
 
 
+class SvmSettings(Section):
+    descriptors: tuple[Descriptor, ...] = setting(
+        ("encoder", *FOUR_WAYS, "spts"), "each SVM takes the one that validates best", min_length=1
+    )
+    c: float = setting(1.0, "the SVMs' penalty for a face on the wrong side", gt=0)
+
+
+class TrainSettings(Section):
+    preset: Preset = setting("default", "`paper` trains the published recipe, whatever is below")
+    prior: Literal["starter", "none"] = setting("starter", "build on the starter, or on nothing")
+    rivals: bool = setting(True, "also fit KPLS, PLS and SVR, for comparison")
+    grader: GraderSettings = section(GraderSettings, "The Gaussian Process")
+    svm: SvmSettings = section(SvmSettings, "Action units and emotions")
+
+    def resolved(self) -> Self:
+        """With the preset's settings spelt out."""
+        if self.preset != "paper":
+            return self
+        return self.changed(
+            prior="none", grader=PAPER_GRADER, svm=self.svm.changed(descriptors=FOUR_WAYS)
+        )
+
+
+class GateSettings(Section):
+    automatic: bool = setting(True, "false leaves a winner waiting for `smilereel models promote`")
+    confidence: float = setting(0.95, "share of resamples a challenger must win", ge=0.5, lt=1)
+    fewest_faces: int = setting(30, "validation faces needed for any verdict", ge=2)
+    stage_faces: int = setting(20, "a stage with this many validation faces ...", ge=1)
+    stage_worsening: float = setting(0.15, "... may get no worse than this", ge=0)
+
+
+class RescoreSettings(Section):
+    folders: tuple[str, ...] = setting((), "footage to score in place, besides data/videos")
+    all: bool = setting(False, "have retrain also redo the results of older models")
+    dask_scheduler: str | None = setting(None, "such as tcp://host:8786")
+    validation_share: float = setting(0.25, "of the labelling queue, drawn at random", ge=0, le=1)
+
+
+class TrackingSettings(Section):
+    experiment: str = setting("smilereel", "MLflow experiment", min_length=1)
+    model: str = setting("smilereel", "MLflow registered model", pattern=r"^[^/:@]+$")
+    log_faces: bool = setting(False, "also log a picture of the worst-graded faces")
+
+
+class ScheduleSettings(Section):
+    cron: str = setting("0 2 * * *", "when to retrain")
+    timezone: str | None = setting(None, "such as Europe/London; null is this machine's")
+    name: str = setting("smilereel", "of the Prefect deployment", pattern=r"^[^/%&<>]+$")
+    sync: bool = setting(False, "workers clone and pull before a run, then commit and push")
+
+    @field_validator("cron")
+    @classmethod
+    def _is_cron(cls, cron: str) -> str:
+        try:
+            CronSim(cron, datetime.now())
+        except CronSimError as error:
+            raise ValueError(f"{error}; give minute, hour, day, month and weekday") from None
+        return cron
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_zone(cls, zone: str | None) -> str | None:
+        if zone and zone not in available_timezones():
+            raise ValueError("give a zone's name, such as Europe/London or UTC")
+        return zone
+
+
+class ServerSettings(Section):
+    prefect_port: int = setting(
+        4200, "if a port is taken, the next free one is used", ge=1, le=65000
+    )
+    mlflow_port: int = setting(5000, "MLflow's UI", ge=1, le=65000)
+    dashboard_port: int = setting(8501, "the review dashboard", ge=1, le=65000)
+    dashboard_address: str = setting("127.0.0.1", "any other needs sign-in: see docs/dashboard.md")
+    editors: tuple[str, ...] = setting(
+        (), "with sign-in, the e-mail addresses that may change things"
+    )
+    upload_megabytes: int = setting(500, "largest upload; it is held in memory", ge=1)
+
+
 class Params(Section):
-    score: ScoreSettings = Field(default_factory=ScoreSettings, description="Scoring videos")
+    score: ScoreSettings = section(ScoreSettings, "Scoring videos")
+    ingest: IngestSettings = section(IngestSettings, "Reading labels")
+    train: TrainSettings = section(TrainSettings, "Training a challenger")
+    gate: GateSettings = section(GateSettings, "When a challenger replaces the champion")
+    rescore: RescoreSettings = section(RescoreSettings, "Scoring the workspace's footage")
+    tracking: TrackingSettings = section(TrackingSettings, "MLflow")
+    schedule: ScheduleSettings = section(ScheduleSettings, "Scheduled retraining")
+    servers: ServerSettings = section(ServerSettings, "`smilereel up` and `smilereel dashboard`")
 
     @classmethod
     def read(cls, path: Path) -> Self:

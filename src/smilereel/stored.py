@@ -1,4 +1,4 @@
-"""Models as data: a tree of typed records, saved as JSON and arrays in one file. No pickle."""
+"""Typed records in files that carry a format version: JSON, or JSON and arrays. No pickle."""
 
 import json
 import zipfile
@@ -17,8 +17,8 @@ from pydantic import (
 )
 
 from smilereel.arrays import Floats
-from smilereel.errors import SmilereelError, check_format
-from smilereel.files import replacing
+from smilereel.errors import DamagedError, SmilereelError, check_format
+from smilereel.files import replacing, write
 
 
 def _stash(array: Floats, info: SerializationInfo) -> str:
@@ -63,4 +63,25 @@ class Stored(Record):
         except FileNotFoundError:
             raise SmilereelError(f"{path}: no such model file") from None
         except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile, zlib.error) as error:
-            raise SmilereelError(f"{path}: damaged, or not a smilereel model") from error
+            raise DamagedError(f"{path}: damaged, or not a smilereel model") from error
+
+
+class Document(BaseModel):
+    """A JSON file."""
+
+    model_config = ConfigDict(frozen=True)
+    REMEDY: ClassVar[str] = "restore it from git"
+
+    format: int = 1
+
+    def save(self, path: Path) -> None:
+        write(path, json.dumps(self.model_dump(mode="json"), indent=2) + "\n")
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            content = json.loads(path.read_bytes())
+            check_format(content["format"], cls.model_fields["format"].default, path)
+            return cls.model_validate(content)
+        except (ValueError, KeyError, TypeError):
+            raise DamagedError(f"{path}: damaged; {cls.REMEDY}") from None

@@ -9,6 +9,14 @@ from smilereel.errors import SmilereelError
 from smilereel.params import Params
 
 
+class _Place:
+    def __init__(self, relative: str) -> None:
+        self._relative = relative
+
+    def __get__(self, workspace: "Workspace", owner: type) -> Path:
+        return workspace.root / self._relative
+
+
 @dataclass(frozen=True)
 class Workspace:
     root: Path
@@ -35,14 +43,34 @@ class Workspace:
     def params(self) -> Params:
         return Params.read(self.root / "params.yaml")
 
-    @property
-    def models(self) -> Path:
-        return self.root / "models"
+    models = _Place("models")
+    champion_file = _Place("models/champion.json")
+    labels = _Place("data/labels")
+    videos = _Place("data/videos")
+    faces = _Place("data/faces")
+    splits = _Place("data/splits.csv")
+    forgotten = _Place("data/forgotten.txt")
+    trained = _Place("data/trained")
+    metrics = _Place("metrics")
+    results = _Place("results")
+    reviews = _Place("reviews")
 
     @property
-    def champion_file(self) -> Path:
-        return self.models / "champion.json"
+    def home(self) -> Path:
+        """The workspace proper, when this one is the temporary copy made by `dvc exp run`."""
+        parts = self.root.parts
+        return Path(*parts[: parts.index(".dvc")]) if ".dvc" in parts else self.root
 
     @property
-    def results(self) -> Path:
-        return self.root / "results"
+    def state(self) -> Path:
+        """What belongs to this machine alone: caches, locks and logs."""
+        state = self.home / ".smilereel"
+        state.mkdir(exist_ok=True)
+        return state
+
+    @property
+    def footage(self) -> list[Path]:
+        return [
+            self.videos,
+            *(self.root / Path(f).expanduser() for f in self.params.rescore.folders),
+        ]

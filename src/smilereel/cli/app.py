@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from smilereel.cli import demo, score
+from smilereel.cli import demo, forget, models, score, servers, workspace
 from smilereel.cli.output import complain
 from smilereel.errors import SmilereelError
 
@@ -15,8 +15,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(demo.demo)
-app.command()(score.score)
+for command in (
+    demo.demo,
+    score.score,
+    workspace.init,
+    workspace.ingest,
+    workspace.train,
+    workspace.retrain,
+    workspace.rescore,
+    workspace.compare,
+    forget.forget,
+    servers.dashboard,
+    servers.up,
+    servers.deploy,
+):
+    app.command()(command)
+app.add_typer(models.app, name="models")
 
 
 def main() -> None:

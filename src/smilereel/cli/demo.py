@@ -1,32 +1,53 @@
 """`smilereel demo`."""
 
+import sys
+from contextlib import chdir
 from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
 from smilereel.cli.score import score_and_report
+from smilereel.cli.servers import show_dashboard
+from smilereel.cli.workspace import retrain
 
 
 def demo(
-    out: Annotated[Path, Option(metavar="DIR", help="Where the demo keeps its files.")] = Path(
-        "demo"
-    ),
+    out: Annotated[Path, Option(metavar="DIR", help="The demo's workspace.")] = Path("demo"),
 ) -> None:
-    """Score sample footage, and say where the pictures are."""
-    from smilereel.faces.detectors import NoDetectorError
+    """Score sample footage, then run the retraining loop on it in a scratch workspace."""
+    from smilereel import files
+    from smilereel.faces.detectors import NoDetectorError, load_detector
+    from smilereel.media.kinds import is_photo
+    from smilereel.ops.setup import TEMPLATES, init_workspace
+    from smilereel.params import Params
     from smilereel.samples import fetch_samples
     from smilereel.scoring.api import make_scorer
 
     print("Fetching sample footage (Wolfgang Langer on Pexels, and py-feat's test data).\n")
-    samples = fetch_samples()
+    samples, detector = fetch_samples(), {"detector": "yunet"}
     try:
-        scorer = make_scorer(None)
+        load_detector("yunet")
     except NoDetectorError:
         print(
             "YuNet is not available here, so the demo uses Viola-Jones, which misses more faces.\n"
         )
-        scorer = make_scorer(None, detector="viola-jones")
-    if not score_and_report(samples, out / "results", scorer):
+        detector = {"detector": "viola-jones"}
+    workspace = init_workspace(out, Params.checked({"score": detector, "ingest": detector}, ""))
+
+    for sample in samples:
+        copy = workspace.videos / ("group" if is_photo(sample) else "") / sample.name
+        files.write(copy, sample.read_bytes())
+    footage = sorted((out / "data/videos").iterdir())
+    if not score_and_report(footage, out / "results", make_scorer(workspace)):
         raise Exit(1)
-    print(f"\nLook at apex.jpg, summary.jpg and timeline.png in each folder of {out / 'results'}.")
+    print(f"\nThe pictures are apex.jpg, summary.jpg and timeline.png in {out / 'results'}/*/.")
+
+    print("\nNow the retraining loop, on a few model-labelled frames of the two clips.", flush=True)
+    files.write(workspace.labels / "demo.csv", (TEMPLATES / "demo_labels.csv").read_bytes())
+    with chdir(workspace.root):
+        retrain()
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            show_dashboard(workspace)
+        else:
+            print(f"\nTo see it all in a browser, run `smilereel dashboard` in {out}.")

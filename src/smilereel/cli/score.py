@@ -28,6 +28,11 @@ def score(
     summary_frames: Annotated[int | None, Option(metavar="K", help="Summary length. [5]")] = None,
     detector: Annotated[str | None, Option(metavar="NAME", help="yunet or viola-jones.")] = None,
     landmarks: Annotated[bool, Option("--landmarks", help="Save the 68 points.")] = False,
+    action_units: Annotated[bool, Option("--action-units", help="Save AUs and head pose.")] = False,
+    emotions: Annotated[bool, Option("--emotions", help="Save apparent emotions.")] = False,
+    expression: Annotated[
+        str | None, Option(metavar="NAME", help="Find this, not the smile: surprise, AU04 ...")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print each result as a JSON line.")] = False,
 ) -> None:
     """Find the happiest frame and a summary of each video or album."""
@@ -43,6 +48,9 @@ def score(
         summary_frames=summary_frames,
         detector=detector,
         landmarks=landmarks or None,
+        action_units=action_units or None,
+        emotions=emotions or None,
+        expression=expression,
     )
     out = out or (workspace.results if workspace else Path("results"))
     if not score_and_report(inputs, out, scorer, as_json):
@@ -76,7 +84,7 @@ def score_and_report(inputs: list[Path], out: Path, scorer: Scorer, as_json: boo
 
 
 def describe(path: Path, result: Result, reused: bool) -> str:
-    from smilereel.expressions import stage_name
+    from smilereel.expressions import SMILE, stage_name
     from smilereel.scoring.pictures import clock
 
     def place(moment: Moment) -> str:
@@ -87,8 +95,10 @@ def describe(path: Path, result: Result, reused: bool) -> str:
     again = " (unchanged since it was last scored)" if reused else ""
     lines = [f"{path}: {frames}, {report.frames_with_faces:,} with a scored face{again}"]
     if apex := report.apex:
-        grade = f"{apex.group:.1f} of 5, {stage_name(apex.group)}"
-        lines.append(f"  happiest  {place(apex)}  {grade}, {plural(apex.n_faces, 'face')}")
+        smile = report.expression == SMILE
+        grade = f"{apex.group:.1f} of 5, {stage_name(apex.group) if smile else report.expression}"
+        title = "happiest" if smile else "apex    "
+        lines.append(f"  {title}  {place(apex)}  {grade}, {plural(apex.n_faces, 'face')}")
         lines.append(f"  summary   {'  '.join(map(place, report.summary))}")
     lines += [f"  note      {warning}" for warning in report.warnings]
     return "\n".join([*lines, f"  saved in  {result.folder}"])

@@ -1,12 +1,16 @@
 """The one function from aligned faces to descriptors, for training and for scoring alike."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from smilereel import networks
 from smilereel.arrays import Floats, Image
+from smilereel.clm.experts import power_normalise
+from smilereel.features import appearance
 from smilereel.features.chips import Chips
+from smilereel.features.lbp import lbp
 from smilereel.features.lpq import lpq
 from smilereel.features.phog import phog
 from smilereel.params import Descriptor
@@ -27,7 +31,8 @@ class Describer:
         for name in names:
             if name not in self._known:
                 self._known[name] = np.asarray(self._compute(name), np.float32)
-        return np.hstack([self._known[name] for name in names])
+        parts = [self._known[name] for name in names]
+        return np.hstack(parts) if len(parts) > 1 else parts[0]
 
     def _compute(self, name: Descriptor) -> Floats:
         pixels = self._chips.pixels
@@ -45,6 +50,18 @@ class Describer:
                 return _unit(np.sqrt(_each(lambda chip: phog(chip[MOUTH], False), pixels)))
             case "mouth_lpq":
                 return _unit(np.sqrt(_each(lambda chip: lpq(chip[MOUTH]), pixels)))
+            case "spts":
+                return appearance.spts(self._chips)
+            case "pix_sapp" | "pix_capp":
+                faces = self._warped if name == "pix_capp" else pixels
+                return power_normalise(faces[:, appearance.face_mask()].astype(np.float32))
+            case "lbp_sapp" | "lbp_capp":
+                faces = self._warped if name == "lbp_capp" else pixels
+                return _unit(np.sqrt(_each(lbp, faces * appearance.face_mask())))
+
+    @cached_property
+    def _warped(self) -> Image:
+        return appearance.capp(self._chips)
 
 
 def _encode(encoder: bytes, pixels: Image) -> Floats:

@@ -1,15 +1,36 @@
 """Turn a model's name or path into the model."""
 
-import json
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Self
 
 from smilereel import files
 from smilereel.errors import SmilereelError
 from smilereel.models.bundle import FILE_NAME, STARTERS, Bundle
 from smilereel.params import Preset
+from smilereel.stored import Document
 from smilereel.workspace import Workspace
+
+STARTER = "starter"
+
+
+class Champion(Document):
+    """models/champion.json: the one file that says which model is in use."""
+
+    REMEDY = "restore it from git, or run `smilereel models promote VERSION`"
+
+    version: str = STARTER
+    earlier: tuple[str, ...] = ()
+    paused: bool = False  # by a rollback
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> Self:
+        return cls.load(workspace.champion_file) if workspace.champion_file.exists() else cls()
+
+    def succeeded_by(self, version: str) -> Self:
+        earlier = self.earlier if version == self.version else (*self.earlier, self.version)
+        return type(self)(version=version, earlier=earlier)
 
 
 @dataclass(frozen=True)
@@ -26,20 +47,10 @@ def choose_model(
     if name is None:
         name = "paper" if preset == "paper" else "champion"
     if name == "champion":
-        name = champion_version(workspace) if workspace else "starter"
+        name = Champion.of(workspace).version if workspace else STARTER
     path = _find(str(name), workspace)
     stat = path.stat()
     return _load(str(name), path.resolve(), (stat.st_size, stat.st_ctime_ns))
-
-
-def champion_version(workspace: Workspace) -> str:
-    path = workspace.champion_file
-    try:
-        return str(json.loads(path.read_bytes())["version"]) if path.exists() else "starter"
-    except (ValueError, KeyError, TypeError):
-        raise SmilereelError(
-            f"{path}: damaged. Restore it from git, or run `smilereel models promote VERSION`."
-        ) from None
 
 
 def _find(name: str, workspace: Workspace | None) -> Path:

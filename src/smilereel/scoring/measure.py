@@ -7,6 +7,7 @@ import numpy as np
 
 from smilereel.faces import boxes
 from smilereel.faces.found import Faces
+from smilereel.faces.pose import ANGLES, head_pose
 from smilereel.features import quality
 from smilereel.features.chips import Chips
 from smilereel.geometry import CHIP, eye_distance
@@ -64,6 +65,9 @@ def measure(
     faces |= {
         name: scatter(v, scorable) for name, v in measure_chips(chips, bundle, settings).items()
     }
+    if settings.action_units:
+        angles = zip(ANGLES, head_pose(shapes).T, strict=True)
+        faces |= {name: np.where(found.fitted, degrees, np.nan) for name, degrees in angles}
     if settings.landmarks:
         shapes[~found.fitted] = np.nan
         faces |= {f"{axis}{i}": shapes[:, i, n] for i in range(68) for n, axis in enumerate("xy")}
@@ -74,8 +78,6 @@ def measure_chips(chips: Chips, bundle: Bundle, settings: ScoreSettings) -> Tabl
     if not len(chips):  # a blank face tells which columns there are
         blank = Chips.cut(np.zeros((CHIP.side, CHIP.side), np.uint8), CHIP.base[None])
         return {name: v[:0] for name, v in measure_chips(blank, bundle, settings).items()}
-    describe = bundle.describer(chips)
     columns = {"sharpness": quality.sharpness(chips), "eyes_open": quality.eyes_open(chips)}
-    for expression, grader in bundle.graders.items():
-        columns[expression], columns[f"{expression}_std"] = grader.predict(describe)
+    columns |= bundle.predict(chips, settings.action_units, settings.emotions)
     return {name: values.astype(np.float32) for name, values in columns.items()}

@@ -65,7 +65,7 @@ def _glance(video: Video, detector: Detector, settings: ScoreSettings) -> Iterat
 
 
 def observe_album(
-    photos: Sequence[Path],
+    photos: Sequence[Path | bytes],
     detector: Detector,
     landmarker: Landmarker,
     unreadable: Callable[[MediaError], None],
@@ -74,7 +74,10 @@ def observe_album(
 
     def observe(index: int) -> Observation | MediaError:
         try:
-            photo = Photo.read(photos[index], PHOTO_SIDE)
+            if isinstance(source := photos[index], Path):
+                photo = Photo.read(source, PHOTO_SIDE)
+            else:
+                photo = Photo.decode(source, f"image {index + 1}", PHOTO_SIDE)
         except MediaError as error:
             return error
         faces = find_faces(photo, detector, landmarker)

@@ -10,7 +10,7 @@ import PIL.Image
 from PIL import ImageDraw, ImageFont
 
 from smilereel.arrays import Floats, Image
-from smilereel.expressions import STAGES, TOP_GRADE
+from smilereel.expressions import TOP_GRADE, scale_names
 from smilereel.media.photo import Photo
 from smilereel.media.picture import Picture, jpeg, scaled
 from smilereel.media.video import Video
@@ -94,7 +94,7 @@ def draw_timeline(result: Result) -> Image:
         return np.rint(16 * points).astype(np.int32)
 
     labels = []
-    for grade, stage in enumerate(STAGES):
+    for grade, stage in enumerate(scale_names(result.report.expression)):
         y = round(place(0, grade)[1])
         cv2.line(image, (left, y), (right, y), GRID)
         labels.append(((left - 12, y), f"{stage}  {grade}", "rm"))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterator
 from functools import cached_property
@@ -11,14 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel
 
-from smilereel.errors import SmilereelError, check_format
+from smilereel.errors import SmilereelError
 from smilereel.scoring.sources import REPORT
 from smilereel.scoring.table import Table, read_csv
+from smilereel.stored import Document
 
 if TYPE_CHECKING:
     import pandas as pd
-
-FORMAT = 1
 
 
 class Moment(BaseModel, frozen=True):
@@ -29,10 +27,21 @@ class Moment(BaseModel, frozen=True):
     photo: str | None = None
 
 
-class Report(BaseModel, frozen=True):
+class Track(BaseModel, frozen=True):
+    """One face through one shot, and the emotion that its frames vote for."""
+
+    face_id: int
+    start: float
+    end: float
+    frames: int
+    emotion: str
+
+
+class Report(Document):
     """The content of result.json."""
 
-    format: int = FORMAT
+    REMEDY = "score the video again"
+
     source: str
     source_from_here: str | None = None  # finds the source again after a workspace has moved
     source_digest: str = ""
@@ -51,11 +60,10 @@ class Report(BaseModel, frozen=True):
     settings: dict[str, Any]
     complete: bool
     warnings: list[str]
+    expression: str
     apex: Moment | None
     summary: list[Moment]
-
-    def to_json(self) -> str:
-        return json.dumps(self.model_dump(), indent=2) + "\n"
+    tracks: list[Track]
 
 
 class Result:
@@ -69,14 +77,9 @@ class Result:
     @classmethod
     def load(cls, folder: str | Path) -> Result:
         path = Path(folder) / REPORT
-        try:
-            content = json.loads(path.read_bytes())
-            check_format(content["format"], FORMAT, path)
-            return cls(Report.model_validate(content), Path(folder))
-        except FileNotFoundError:
-            raise SmilereelError(f"{folder}: no finished result here") from None
-        except (ValueError, KeyError, TypeError):
-            raise DamagedResultError(f"{path}: damaged; score the video again") from None
+        if not path.exists():
+            raise SmilereelError(f"{folder}: no finished result here")
+        return cls(Report.load(path), Path(folder))
 
     def __repr__(self) -> str:
         return f"Result({self.report.source!r}, apex={self.apex!r})"
@@ -121,10 +124,6 @@ class Result:
             return pd.DataFrame(self.tables[name], columns=columns)
         assert self.folder
         return read_csv(self.folder / f"{name}.csv", columns)
-
-
-class DamagedResultError(SmilereelError):
-    """A result.json that cannot be understood."""
 
 
 def result_folders(root: Path) -> Iterator[Path]:

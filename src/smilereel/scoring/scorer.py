@@ -6,23 +6,25 @@ from functools import partial
 
 import numpy as np
 
-from smilereel.errors import MediaError
-from smilereel.expressions import SMILE
+from smilereel.errors import MediaError, SmilereelError
+from smilereel.expressions import ACTION_UNITS, EMOTIONS, SMILE
 from smilereel.faces.detectors import load_detector
 from smilereel.faces.found import MAX_FACES
 from smilereel.faces.landmarks import load_landmarker
 from smilereel.media.video import Video
 from smilereel.models.grader import UNSURE_STD
+from smilereel.moments.smoothing import runs
 from smilereel.moments.summary import summarise, why_shorter
+from smilereel.moments.vote import vote
 from smilereel.params import ScoreSettings
 from smilereel.scoring.choice import Model
 from smilereel.scoring.measure import Observation, measure
 from smilereel.scoring.observe import observe_album, observe_video
-from smilereel.scoring.result import Moment, Report, Result
+from smilereel.scoring.result import Moment, Report, Result, Track
 from smilereel.scoring.sources import Source
 from smilereel.scoring.table import DECIMALS, Table, concatenate
-from smilereel.threads import library_threads_off, mapped
 from smilereel.scoring.weigh import Tables, weigh
+from smilereel.threads import library_threads_off, mapped
 
 Progress = Callable[[float], None]  # told the share of a source that is done
 FACES_AT_ONCE, FRAMES_AT_ONCE = 48, 96
@@ -30,7 +32,7 @@ FACES_AT_ONCE, FRAMES_AT_ONCE = 48, 96
 
 class Scorer:
     def __init__(self, model: Model, settings: ScoreSettings) -> None:
-        self.model, self.settings = model, settings
+        self.model, self.settings = model, _for_expression(settings, model)
         self.detector = load_detector(settings.detector)
         self.landmarker = load_landmarker(model.bundle.landmarks)
 
@@ -39,6 +41,16 @@ class Scorer:
             if source.photos:
                 return self._score_album(source, progress)
             return self._score_video(source, progress)
+
+    def score_images(self, images: list[bytes]) -> Tables:
+        """Photos that are not files. One that cannot be read is an error."""
+        errors: list[MediaError] = []
+        with library_threads_off():
+            seen = observe_album(images, self.detector, self.landmarker, errors.append)
+            frames, faces = self._measure(seen, len(images), lambda _: None)
+        if errors or not images:
+            raise errors[0] if errors else MediaError("no images were given")
+        return weigh(frames, faces, self.settings, album=True)
 
     def _score_video(self, source: Source, progress: Progress) -> Result:
         with Video(source.path) as video:
@@ -97,6 +109,8 @@ class Scorer:
             settings=self.settings.model_dump(),
             complete=not damage,
             warnings=[*damage, *self._warnings(tables)],
+            expression=self.settings.expression,
+            tracks=list(_track_votes(faces)) if self.settings.emotions else [],
             apex=moment(frames, int(np.nanargmax(merit))) if scored else None,
             summary=[
                 moment(frames, row)
@@ -117,6 +131,37 @@ class Scorer:
         reason = why_shorter(tables.frames["group"], self.settings.summary_frames)
         if reason and not lone_photo:
             yield reason
+
+
+def _for_expression(settings: ScoreSettings, model: Model) -> ScoreSettings:
+    """With the expression spelt as its column is, and what measures it switched on."""
+    known = [*model.bundle.graders, *EMOTIONS, *ACTION_UNITS]
+    spellings = {name.lower(): name for name in known}
+    spellings |= {unit.lower().replace("u0", "u"): unit for unit in ACTION_UNITS}
+    name = spellings.get(settings.expression.lower())
+    if name is None:
+        raise SmilereelError(
+            f"{settings.expression}: not an expression of this model, which has {', '.join(known)}"
+        )
+    return settings.changed(
+        expression=name,
+        action_units=settings.action_units or name in ACTION_UNITS,
+        emotions=settings.emotions or name in EMOTIONS,
+    )
+
+
+def _track_votes(faces: Table) -> Iterator[Track]:
+    for rows in runs(faces["face_id"]):
+        if len(rows := rows[~np.isnan(faces[SMILE][rows])]):
+            scores = np.stack([faces[name][rows] for name in EMOTIONS], axis=1)
+            start, end = faces["time"][rows[[0, -1]]].round(DECIMALS)
+            yield Track(
+                face_id=faces["face_id"][rows[0]],
+                start=start,
+                end=end,
+                frames=len(rows),
+                emotion=EMOTIONS[vote(scores)],
+            )
 
 
 def moment(frames: Table, row: int) -> Moment:

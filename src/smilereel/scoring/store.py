@@ -9,10 +9,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from smilereel import files
+from smilereel.errors import DamagedError
 from smilereel.media.picture import check_file
 from smilereel.scoring.pictures import write_pictures
-from smilereel.scoring.result import DamagedResultError, Result
+from smilereel.scoring.result import Result
 from smilereel.scoring.scorer import Progress, Scorer
 from smilereel.scoring.sources import REPORT, Source
 from smilereel.scoring.table import write_csv
@@ -23,19 +23,19 @@ OUTPUTS = (*TABLES, "apex.jpg", "summary.jpg")
 
 def finished(source: Source, out: Path) -> Result | None:
     """The whole, saved result of this very content, by any model."""
-    result = _saved(_folder_for(source, out))
-    if result is None or not result.folder:
+    folder = _folder_for(source, out)
+    result = _saved(folder)
+    if not result or not all(
+        (folder / name).exists() for name in (OUTPUTS if result.apex else TABLES)
+    ):
         return None
-    expected = OUTPUTS if result.apex else TABLES
-    if not all((result.folder / name).exists() for name in expected):
-        return None
-    if result.report.source_stamp == source.stamp():
-        return result
-    if result.report.source_digest != source.digest():
-        return None
-    # It was moved or touched. Noting that saves reading it all again next time.
-    result = _placed(result, source, result.folder, result.report.source_digest, source.stamp())
-    files.write(result.folder / REPORT, result.report.to_json())  # type: ignore[operator]
+    stamp, digest = source.stamp(), result.report.source_digest
+    if result.report.source_stamp != stamp:
+        if digest != source.digest():
+            return None
+        # It was moved or touched. Noting that saves reading it all again next time.
+        result = _placed(result, source, folder, digest, stamp)
+        result.report.save(folder / REPORT)
     return result
 
 
@@ -78,7 +78,7 @@ def _save(result: Result, source: Source, out: Path, stamp: str) -> Result:
             with FileLock(out / ".lock"):  # two sources of one name may finish together
                 folder = _folder_for(source, out)
                 result = _placed(result, source, folder, digest, stamp)
-                (aside / REPORT).write_text(result.report.to_json())
+                result.report.save(aside / REPORT)
                 folder.mkdir(parents=True, exist_ok=True)
                 for name in (REPORT, *OUTPUTS):
                     (folder / name).unlink(missing_ok=True)
@@ -125,6 +125,6 @@ def _candidates(first: Path) -> Iterator[Path]:
 
 
 def _saved(folder: Path) -> Result | None:
-    with suppress(DamagedResultError):
+    with suppress(DamagedError):
         return Result.load(folder) if (folder / REPORT).is_file() else None
     return None

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smilereel.expressions import SMILE, STAGES, stage_of
+from smilereel.arrays import Floats
+from smilereel.expressions import EMOTION, EMOTIONS, SMILE, STAGES, TOP_GRADE, stage_of
 from smilereel.moments import group, merit
 from smilereel.moments.smoothing import smooth_tracks
 from smilereel.params import ScoreSettings
@@ -22,12 +23,20 @@ class Tables(NamedTuple):
     merit: Table
 
 
+def intensity(faces: Table, expression: str) -> tuple[Floats, Floats]:
+    """0-5 and its deviation. An SVM's probability is stretched over the scale."""
+    if f"{expression}_std" in faces:
+        return faces[expression], faces[f"{expression}_std"]
+    chance = faces[expression]
+    return TOP_GRADE * chance, TOP_GRADE / 2 * np.sqrt(chance * (1 - chance))
+
+
 def weigh(frames: Table, faces: Table, settings: ScoreSettings, album: bool) -> Tables:
     times, n = frames["time"], len(frames["time"])
     row = np.searchsorted(frames["frame"], faces["frame"]).astype(np.int32)
     scored = ~np.isnan(faces[SMILE])
     frame, track = row[scored], faces["face_id"][scored]
-    grades, stds = faces[SMILE][scored], faces[f"{SMILE}_std"][scored]
+    grades, stds = (values[scored] for values in intensity(faces, settings.expression))
     size, off_centre, sharpness, eyes_open = (
         faces.pop(name)[scored] for name in ("eye_distance", "off_centre", "sharpness", "eyes_open")
     )
@@ -50,6 +59,11 @@ def weigh(frames: Table, faces: Table, settings: ScoreSettings, album: bool) -> 
         "stage": scatter(np.array(STAGES, object)[stage_of(faces[SMILE][scored])], scored),
         "weight": scatter(weights.astype(np.float32), scored),
     }
+    if settings.emotions:
+        chosen = np.argmax([faces[name][scored] for name in EMOTIONS], axis=0)
+        faces[EMOTION] = scatter(np.array(EMOTIONS, object)[chosen], scored)
+    if settings.expression != SMILE:  # closed eyes may be part of another expression
+        eyes_open = np.ones_like(eyes_open)
     sightings = merit.Sightings(frame, track, smooth, stds, size, sharpness, eyes_open)
     if as_published:
         merits = scores

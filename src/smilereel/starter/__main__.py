@@ -8,7 +8,7 @@ import pandas as pd
 
 from smilereel.faces.landmarks import LandmarkModel
 from smilereel.geometry import CHIP, SEARCH
-from smilereel.starter import bundles
+from smilereel.starter.bundles import Builder
 from smilereel.starter.corpus import best_shapes, gather
 from smilereel.starter.landmarks import build_landmarks
 from smilereel.starter.quantise import Examples, quantise
@@ -42,13 +42,11 @@ def run(stage: str, argument: str = "") -> None:
         case "landmarks":
             shapes = best_shapes(corpus, TEACHER)
             build_landmarks(corpus, shapes, LOCATOR.read_bytes()).save(LANDMARKS)
-        case "starter":
-            bundle = bundles.build_starter(
-                corpus, LandmarkModel.load(LANDMARKS), ENCODER.read_bytes()
+        case "starter" | "paper":
+            encoder = ENCODER.read_bytes() if stage == "starter" else None
+            Builder(corpus, LandmarkModel.load(LANDMARKS), encoder).bundle().save(
+                Path(f"{stage}.npz")
             )
-            bundle.save(Path("starter.npz"))
-        case "paper":
-            bundles.build_paper(corpus, LandmarkModel.load(LANDMARKS)).save(Path("paper.npz"))
         case _:
             sys.exit(f"{stage}: no such stage")
 

@@ -4,7 +4,6 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.base import clone
 from sklearn.decomposition import PCA
-from sklearn.model_selection import GroupKFold
 
 from smilereel.arrays import Bools, Floats, Ints
 from smilereel.expressions import TOP_GRADE
@@ -12,8 +11,8 @@ from smilereel.features.describe import Describer
 from smilereel.models.gp import GaussianProcessARD
 from smilereel.models.grader import Z90, Grader, Link, Projection, gp_inputs
 from smilereel.params import GraderSettings
+from smilereel.training.folds import grouped_folds
 
-FOLDS = 5
 FEWEST_FOR_A_LINK = 200
 
 
@@ -90,11 +89,9 @@ def fit_link(latent: Floats, grades: Floats) -> Link:
 def _out_of_fold(
     gp: GaussianProcessARD, inputs: Floats, targets: Floats, groups: Ints
 ) -> tuple[Floats, Floats]:
-    if len(np.unique(groups)) < 2:
-        groups = np.arange(len(groups)) * FOLDS // len(groups)
     mean, std = np.empty((2, len(targets)))
     tuned = clone(gp).set_params(theta=gp.theta_, max_iter=0)
-    for train, test in GroupKFold(min(FOLDS, len(np.unique(groups)))).split(inputs, groups=groups):
+    for train, test in grouped_folds(groups):
         mean[test], std[test] = tuned.fit(inputs[train], targets[train]).predict(inputs[test], True)
     return mean, std
 

@@ -1,0 +1,1 @@
+"""Read a team's labels, check them, and turn them into a dataset of aligned faces."""

@@ -1,0 +1,115 @@
+"""Find and align each label's face, remembering the work so that only new pictures cost any."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from smilereel import files
+from smilereel.errors import MediaError
+from smilereel.faces import boxes
+from smilereel.faces.detectors import load_detector
+from smilereel.faces.landmarks import load_landmarker
+from smilereel.faces.still import PHOTO_SIDE, labelled_face
+from smilereel.features.chips import Chips
+from smilereel.labels.pictures import load_pictures
+from smilereel.labels.validation import Label
+from smilereel.media.photo import Photo
+from smilereel.threads import library_threads_off, mapped
+
+
+class Aligned(NamedTuple):
+    """One face, aligned by the default landmarks and by the plain CLM's; or why there is none."""
+
+    file_digest: str
+    problem: str | None = None
+    picture: str = ""  # a hash of the pixels, the same whatever the file format
+    face: str = ""
+    locator_pixels: bytes = b""
+    locator_shape: bytes = b""
+    clm_pixels: bytes = b""
+    clm_shape: bytes = b""
+
+
+class Aligner:
+    def __init__(self, cache: Path, detector: str) -> None:
+        self._cache, self._detector = cache, load_detector(detector)
+        self._landmarker, self._plain = load_landmarker("locator"), load_landmarker("clm")
+        self._tools = f"{self._detector.name} {files.sha256(files.WEIGHTS / 'landmarks.npz')}"
+        self.processed = 0
+
+    def align(self, labels: Sequence[Label]) -> list[tuple[Label, Aligned]]:
+        """A label with no usable face is left out, and its row is given the `problem`."""
+        keys: dict[int, str] = {}
+        with closing(_connect(self._cache)) as cache, library_threads_off():
+            known = {key: Aligned(*rest) for key, *rest in cache.execute("SELECT * FROM faces")}
+            threads = min(os.cpu_count() or 1, 8)
+            jobs = self._new_jobs(labels, set(known), keys)
+            for key, face in mapped(lambda job: (job[0], self._one(*job[1:])), jobs, threads, 32):
+                known[key] = face
+                cache.execute(f"REPLACE INTO faces VALUES (?{', ?' * len(face)})", (key, *face))
+                self.processed += 1
+                if self.processed % 200 == 0:
+                    cache.commit()
+            unused = [(key,) for key in set(known) - set(keys.values())]
+            cache.executemany("DELETE FROM faces WHERE key = ?", unused)
+            cache.commit()
+        pairs = [(label, known[keys[id(label.row)]]) for label in labels if id(label.row) in keys]
+        for label, face in pairs:
+            label.row.problem = face.problem
+        return [(label, face) for label, face in pairs if not face.problem]
+
+    def _new_jobs(
+        self, labels: Sequence[Label], seen: set[str], keys: dict[int, str]
+    ) -> Iterator[tuple[str, bytes, str, tuple[float, ...] | None]]:
+        box_of = {id(label.row): label.box for label in labels}
+        for row, content in load_pictures(label.row for label in labels):
+            digest, box = hashlib.sha256(content).hexdigest(), box_of[id(row)]
+            keys[id(row)] = key = f"{digest} {box} {self._tools}"
+            if key not in seen:
+                seen.add(key)
+                yield key, content, digest, box
+
+    def _one(self, content: bytes, digest: str, box: tuple[float, ...] | None) -> Aligned:
+        try:
+            photo = Photo.decode(content, "the picture", PHOTO_SIDE)
+        except MediaError as error:
+            return Aligned(digest, str(error))
+        region = None if box is None else np.array(box, np.float32) / photo.zoom
+        if region is not None and not (
+            boxes.overlap(region[None], np.array([[0, 0, *photo.size]]))
+        ):
+            return Aligned(digest, "the box lies outside the picture")
+        face = labelled_face(photo, self._detector, self._landmarker, region)
+        if not len(face) or (region is not None and not face.fitted[0]):
+            return Aligned(
+                digest, f"no face was found in the {'picture' if box is None else 'box'}"
+            )
+        if not face.scorable(photo.size)[0]:
+            return Aligned(digest, "the face is in profile, hidden or too small")
+
+        plain = self._plain.fit(photo.grey, face.shapes)[0]
+        picture = picture_hash(photo)
+        x, y = boxes.centres(face.boxes)[0]
+        chips = [Chips.cut(photo.grey, shapes) for shapes in (face.shapes, plain)]
+        arrays = (part.tobytes() for chip in chips for part in (chip.pixels, chip.shapes))
+        return Aligned(digest, None, picture, f"{picture}@{x:.0f},{y:.0f}", *arrays)
+
+
+def picture_hash(photo: Photo) -> str:
+    return hashlib.sha256(photo.colour().tobytes()).hexdigest()[:24]
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    cache = sqlite3.connect(path, timeout=60)
+    cache.execute("PRAGMA secure_delete = ON")  # a forgotten face must not linger in free pages
+    cache.execute(
+        f"CREATE TABLE IF NOT EXISTS faces (key PRIMARY KEY, {', '.join(Aligned._fields)})"
+    )
+    return cache

@@ -1,0 +1,126 @@
+"""Copy a source of labels, and the pictures that it names, into the workspace."""
+
+import csv
+import hashlib
+import os
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from smilereel import files
+from smilereel.errors import SmilereelError
+from smilereel.labels.forgotten import Forgotten
+from smilereel.labels.pictures import is_frame, load_pictures
+from smilereel.labels.readers.any_source import read_source
+from smilereel.labels.rows import Row
+
+TABLE, PICTURES, ORIGIN = "labels.csv", "pictures", ".origin"
+REVIEW_SOURCE = "review"  # the dashboard's labels
+IDENTITY = ("import_image", "video", "time", "rater", "x", "y", "box")
+
+
+class Imported(NamedTuple):
+    name: str
+    rows: int
+    kept: int  # earlier rows that the source no longer has
+
+
+def import_source(source: Path, labels: Path, forgotten: Forgotten) -> Imported:
+    """A source imported again updates its rows. Those it has dropped stay, so none is lost."""
+    if not source.exists():
+        raise SmilereelError(f"{source}: no such file or folder")
+    source = source.resolve()
+    if labels.resolve().is_relative_to(source):
+        raise SmilereelError(f"{source} holds this workspace; name the labels' own file or folder")
+    rows = read_source(source)
+    if not rows:
+        raise SmilereelError(f"{source}: no labels found; see docs/labels.md for the layouts")
+    if all(row.problem and not row.number for row in rows):
+        raise SmilereelError(f"{rows[0].file}: {rows[0].problem}")
+
+    folder = _folder_for(source, labels)
+    if forgotten.has_name(folder.name):
+        raise SmilereelError(f"{folder.name} was forgotten in this workspace, and stays out")
+    files.write(folder / ORIGIN, os.fsencode(source))
+    earlier = (
+        [row.cells for row in read_source(folder / TABLE)] if (folder / TABLE).exists() else []
+    )
+    new = store_pictures(rows, folder, source.parent, forgotten)
+
+    names = {_identity(cells) for cells in new}
+    contents = {_identity(cells, by="image") for cells in new}
+    kept = [
+        cells
+        for cells in earlier
+        if "image" in cells and _identity(cells) not in names
+        if _identity(cells, by="image") not in contents
+    ]
+    write_source(folder, kept + new)
+    return Imported(folder.name, len(new), len(kept))
+
+
+def store_pictures(
+    rows: list[Row], folder: Path, base: Path, forgotten: Forgotten
+) -> list[dict[str, str]]:
+    """The rows' cells, pointing at copies of their pictures in `folder`."""
+    rows = [row for row in rows if not forgotten.has_row(row)]
+    stored, barred = {}, set()
+    for row, content in load_pictures(row for row in rows if not row.problem):
+        digest = hashlib.sha256(content).hexdigest()
+        if forgotten.has_picture(digest):
+            barred.add(id(row))
+            continue
+        original = row.picture if isinstance(row.picture, Path) and not is_frame(row) else None
+        suffix = (
+            original.suffix.lower() if original else ".png" if b"PNG" in content[:4] else ".jpg"
+        )
+        stored[id(row)] = name = f"{PICTURES}/{digest[:32]}{suffix}"
+        if not (folder / name).exists():
+            files.write(folder / name, content)
+
+    def cells(row: Row) -> dict[str, str]:
+        origin = {
+            "import_file": Path(os.path.relpath(row.file, base)).as_posix(),
+            "import_row": str(row.number),
+            "import_image": row.cells.get("image", stored.get(id(row), "")),
+            "import_problem": row.problem or "",
+        }
+        if is_frame(row):
+            origin |= {"video": row.cells.get("video") or row.cells["image"], "import_image": ""}
+        return origin | row.cells | {"image": stored.get(id(row), "")}
+
+    return [cells(row) for row in rows if id(row) not in barred]
+
+
+def write_source(folder: Path, rows: Iterable[dict[str, str]]) -> None:
+    """Write the table, and then drop the pictures that it no longer names."""
+    rows = list(rows)
+    names = {"image": None, "smile": None} | {name: None for row in rows for name in row}
+    with (
+        files.replacing(folder / TABLE) as aside,
+        aside.open("w", encoding="utf-8", newline="") as file,
+    ):
+        writer = csv.DictWriter(file, sorted(names, key=lambda name: name.startswith("import_")))
+        writer.writeheader()
+        writer.writerows({name: files.as_cell(cell) for name, cell in row.items()} for row in rows)
+    named = {folder / row.get("image", "") for row in rows}
+    for picture in set(folder.glob(f"{PICTURES}/*")) - named:
+        picture.unlink()
+
+
+def _identity(cells: dict[str, str], by: str = IDENTITY[0]) -> tuple[str, ...]:
+    return tuple(cells.get(name, "") for name in (by, *IDENTITY[1:]))
+
+
+def _folder_for(source: Path, labels: Path) -> Path:
+    name = (source.name if source.is_dir() else source.stem).lstrip(".")
+    taken = {REVIEW_SOURCE} | {entry.stem for entry in labels.iterdir() if entry.is_file()}
+    for number in count(1):
+        folder = labels / (name if number == 1 else f"{name}-{number}")
+        origin = folder / ORIGIN
+        if origin.exists() and origin.read_bytes() == os.fsencode(source):
+            break
+        if not folder.exists() and folder.name not in taken:
+            break
+    return folder

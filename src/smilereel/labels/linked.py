@@ -1,0 +1,49 @@
+"""Copies of the pictures that dropped-in tables name outside data/labels, so DVC has them too."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from smilereel import files
+from smilereel.labels.forgotten import Forgotten
+from smilereel.labels.pictures import is_frame, load_pictures
+from smilereel.labels.rows import Row
+
+LINKED = ".linked"
+
+
+def refresh_copies(rows: Iterable[Row], labels: Path, forgotten: Forgotten) -> None:
+    """A copy outlives its original, and goes when no row names it any more."""
+    wanted = _copies((row for row in rows if not forgotten.has_row(row)), labels)
+    stale = {id(same[0]): copy for copy, same in wanted.items() if _is_stale(copy, same[0])}
+    for row, content in load_pictures(wanted[copy][0] for copy in stale.values()):
+        if not forgotten.has_picture(hashlib.sha256(content).hexdigest()):
+            files.write(stale[id(row)], content)
+    for copy in set(labels.glob(f"{LINKED}/*")) - set(wanted):
+        copy.unlink()
+
+
+def use_copies(rows: Iterable[Row], labels: Path) -> None:
+    for copy, same in _copies(rows, labels).items():
+        for row in same if copy.exists() else ():
+            row.picture = copy
+
+
+def _copies(rows: Iterable[Row], labels: Path) -> dict[Path, list[Row]]:
+    copies = defaultdict(list)
+    for row in rows:
+        if isinstance(row.picture, Path) and not row.problem:
+            if is_frame(row) or not Path(os.path.normpath(row.picture)).is_relative_to(labels):
+                where = [row.cells.get(name) for name in ("image", "video", "time")]
+                key = ascii([row.file.parent.relative_to(labels).as_posix(), *where])
+                copies[labels / LINKED / f"{files.short_hash(key)}.jpg"].append(row)
+    return copies
+
+
+def _is_stale(copy: Path, row: Row) -> bool:
+    assert isinstance(row.picture, Path)
+    if not os.path.isfile(row.picture):  # noqa: PTH113 (Path.is_file raises on overlong names)
+        return False
+    return not copy.exists() or row.picture.stat().st_ctime > copy.stat().st_mtime

@@ -1,0 +1,63 @@
+"""Merge several raters' labels of a face, and measure how well they agree."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from smilereel.expressions import ACTION_UNITS, EMOTION
+
+MOST_PAIRS = 200
+
+
+class Agreement(BaseModel):
+    target: str
+    raters: tuple[str, str]
+    faces: int
+    exact: float
+    kappa: float | None  # Cohen's, with quadratic weights for grades
+
+
+def merge(ratings: pd.DataFrame) -> pd.DataFrame:
+    """A row per face and a column per target: the mean grade, or the majority's class."""
+    each = _one_per_rater(ratings)
+    is_class = each["target"].isin([EMOTION, *ACTION_UNITS])
+    votes = each[is_class].groupby(["face", "target", "value"]).size().rename("n").reset_index()
+    leading = votes[votes["n"] == votes.groupby(["face", "target"])["n"].transform("max")]
+    undisputed = leading.drop_duplicates(["face", "target"], keep=False)  # a tie is no label
+    merged = pd.concat([each[~is_class], undisputed]).groupby(["face", "target"])["value"].mean()
+    return merged.unstack("target")
+
+
+def agreement(ratings: pd.DataFrame) -> list[Agreement]:
+    found = []
+    for target, rows in _one_per_rater(ratings).groupby("target"):
+        shared = rows[rows.duplicated("face", keep=False)]
+        table = shared.pivot(index="face", columns="rater", values="value")
+        pairs = [(pair, table[list(pair)].dropna()) for pair in combinations(table, 2)]
+        for pair, both in sorted(pairs, key=lambda pair: -len(pair[1]))[:MOST_PAIRS]:
+            if len(both):
+                first, second = both.to_numpy().T
+                kappa = _kappa(first, second, graded=target != EMOTION)
+                exact = float(np.mean(first == second))
+                found.append(
+                    Agreement(target=target, raters=pair, faces=len(both), exact=exact, kappa=kappa)
+                )
+    return found
+
+
+def _kappa(first: np.ndarray, second: np.ndarray, graded: bool) -> float | None:
+    """1 - disagreement / disagreement by chance. Grades need not be whole numbers."""
+    if graded:
+        observed = np.mean((first - second) ** 2)
+        chance = first.var() + second.var() + (first.mean() - second.mean()) ** 2
+    else:
+        observed = np.mean(first != second)
+        chance = 1 - sum(np.mean(first == c) * np.mean(second == c) for c in np.unique(first))
+    return float(1 - observed / chance) if chance else None
+
+
+def _one_per_rater(ratings: pd.DataFrame) -> pd.DataFrame:
+    """A repeated row counts once; of a rater's two opinions, the later holds."""
+    return ratings.drop_duplicates(["face", "target", "rater"], keep="last")

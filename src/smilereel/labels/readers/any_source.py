@@ -1,0 +1,70 @@
+"""Read a file or a folder with whichever readers suit it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from smilereel.errors import SmilereelError
+from smilereel.labels.readers import label_studio, public_sets, tables
+from smilereel.labels.readers.class_folders import read_class_folders
+from smilereel.labels.rows import Row
+
+
+def read_source(path: Path) -> list[Row]:
+    """A file that cannot be read gives one row, with the reason as its problem."""
+    if path.is_file():
+        return _read_file(path)
+    rows = list(_read_tables_below(path))
+    # Folders that a table points into are its pictures, even if they are called 1, 2 and 3.
+    pictures = {row.picture.parent for row in rows if isinstance(row.picture, Path)}
+    return rows + list(_read_classes_below(path, {folder.resolve() for folder in pictures}))
+
+
+def _read_file(path: Path) -> list[Row]:
+    try:
+        if public_sets.is_genki(path):
+            return list(public_sets.read_genki(path))
+        if path.name == public_sets.FER_VOTES:
+            return list(public_sets.read_ferplus(path))
+        if path.suffix.lower() == ".json":
+            tables.check_size(path.stat().st_size)
+            return list(label_studio.read_export(path))
+        if path.suffix.lower() in tables.SUFFIXES:
+            return list(tables.read_table(path))
+        raise SmilereelError("not a label file: CSV, TSV, Excel, Parquet or Label Studio's JSON")
+    except (SmilereelError, OSError, UnicodeDecodeError) as error:
+        return [Row(path, 0, problem=str(error))]
+
+
+def _read_tables_below(folder: Path) -> Iterator[Row]:
+    if folder.name == public_sets.CK_IMAGES:
+        yield from public_sets.read_ck_plus(folder)
+        return
+    for entry in _entries(folder):
+        suffix = entry.suffix.lower()
+        if entry.is_dir():
+            yield from _read_tables_below(entry)
+        elif suffix in {*tables.SUFFIXES, ".json"} and entry.name != public_sets.FER_PIXELS:
+            rows = _read_file(entry)
+            is_a_note = suffix == ".txt" and rows and rows[0].problem and not rows[0].number
+            yield from () if is_a_note else rows
+
+
+def _read_classes_below(folder: Path, taken: set[Path]) -> Iterator[Row]:
+    children = [entry for entry in _entries(folder) if entry.is_dir()]
+    free = not any(child.resolve() in taken for child in children)
+    if free and (rows := read_class_folders(folder, children)):
+        yield from rows
+        return
+    for child in children:
+        if child.name != public_sets.CK_IMAGES:
+            yield from _read_classes_below(child, taken)
+
+
+def _entries(folder: Path) -> list[Path]:
+    """Without hidden files, Excel's lock files, or links that lead back up."""
+    visible = (
+        e for e in sorted(folder.iterdir()) if not e.name.startswith((".", "~$", "__MACOSX"))
+    )
+    return [
+        e for e in visible if not (e.is_symlink() and folder.resolve().is_relative_to(e.resolve()))
+    ]

@@ -1,0 +1,85 @@
+"""A row of labels as it was read, before any value is checked."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path, PureWindowsPath
+
+ALIASES = {
+    "image": ("photo", "picture", "file", "filename", "file_name", "path", "image_path", "img"),
+    "video": ("clip", "video_path"),
+    "time": ("seconds", "timestamp", "time_s", "time_seconds"),
+    "rater": ("annotator", "labeller", "labeler", "completed_by"),
+    "subject": ("subject_id", "person"),
+    "event": ("event_id",),
+    "x": ("left",),
+    "y": ("top",),
+    "width": ("w",),
+    "height": ("h",),
+}
+# These stand for the smile only in a table that has no `smile` column.
+SMILE_ALIASES = ("grade", "stage", "smile_intensity", "intensity", "choice", "rating", "label")
+_NAMES = {alias: name for name, aliases in ALIASES.items() for alias in aliases}
+
+
+@dataclass
+class Row:
+    file: Path
+    number: int  # as a spreadsheet shows it; 0 for a whole file
+    cells: dict[str, str] = field(default_factory=dict)  # by column name, without the empty ones
+    picture: Path | bytes | None = None  # a photo, or the video that `time` is in
+    problem: str | None = None
+
+    @property
+    def video(self) -> str:
+        """The video's file name, however the table spells the way to it; or nothing."""
+        return PureWindowsPath(self.cells.get("video", "")).name
+
+
+def simplified(text: str) -> str:
+    """Lower case, with each run of spaces and punctuation as one underscore."""
+    return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
+
+
+def column_names(headings: list[str]) -> list[str]:
+    names = [simplified(heading) for heading in headings]
+    names = [re.sub(r"^au_?(\d\d?)$", lambda au: f"AU{int(au[1]):02d}", name) for name in names]
+    names = [re.sub(r"^smile_0_5$", "smile", name) for name in names]
+    for index, name in enumerate(names):
+        if name in _NAMES and _NAMES[name] not in names:
+            names[index] = _NAMES[name]
+    if "smile" not in names and (alias := next((a for a in SMILE_ALIASES if a in names), None)):
+        names[names.index(alias)] = "smile"
+    return names
+
+
+def locate(reference: str, folder: Path) -> Path:
+    """The file that a cell names, as Windows or macOS would have found it."""
+    path = folder / reference.replace("\\", "/")
+    return path if _exists(path) else _respelt(path)
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except (OSError, ValueError):  # a cell too long or strange to be a path
+        return False
+
+
+def _respelt(path: Path) -> Path:
+    if _exists(path) or path.parent == path:
+        return path
+    parent = _respelt(path.parent)
+    if not _exists(parent) or not parent.is_dir():
+        return path
+    return parent / _listing(parent, parent.stat().st_mtime_ns).get(_folded(path.name), path.name)
+
+
+@cache
+def _listing(folder: Path, _changed: int) -> dict[str, str]:
+    return {_folded(entry.name): entry.name for entry in sorted(folder.iterdir())}
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,83 @@
+"""The values in a label's cells, as people type them. A bad one raises a ValueError saying why."""
+
+import re
+
+from smilereel.expressions import EMOTIONS, STAGES, TOP_GRADE
+from smilereel.labels.rows import simplified
+
+TRAIN, VALIDATION, TEST = SPLITS = ("train", "validation", "test")
+SPLIT_NAMES = {
+    **dict.fromkeys(("train", "training"), TRAIN),
+    **dict.fromkeys(("validation", "val", "valid", "dev", "publictest"), VALIDATION),
+    **dict.fromkeys(("test", "testing", "privatetest"), TEST),
+}
+EMOTION_NAMES = {emotion: emotion for emotion in EMOTIONS} | {
+    "happy": "happiness",
+    "joy": "happiness",
+    "surprised": "surprise",
+    "sad": "sadness",
+    "angry": "anger",
+    "disgusted": "disgust",
+    "fearful": "fear",
+}
+YES_OR_NO = {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false": 0}
+_STAGES = {simplified(stage).replace("_", ""): grade for grade, stage in enumerate(STAGES)}
+
+
+def as_number(text: str) -> float | None:
+    """With a decimal point or a decimal comma."""
+    if re.fullmatch(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d\d?)?", text, re.IGNORECASE):
+        return float(text.replace(",", "."))
+    return None
+
+
+def stage_number(text: str) -> int | None:
+    """Of "Small Laugh", or of "3 - small laugh"."""
+    letters = simplified(text).replace("_", "")
+    grade = _STAGES.get(letters.lstrip("012345"))
+    return grade if letters.rstrip("abcdefghijklmnopqrstuvwxyz") in ("", str(grade)) else None
+
+
+def grade(column: str, text: str) -> float:
+    value = as_number(text)
+    if value is None:
+        value = stage_number(text)
+    if value is None or not 0 <= value <= TOP_GRADE:
+        raise ValueError(f"{column} is {text!r}; it should be 0 to {TOP_GRADE}, or a stage's name")
+    return float(value)
+
+
+def presence(column: str, text: str) -> float:
+    value = YES_OR_NO.get(text.casefold(), as_number(text))
+    if value not in (0, 1):
+        raise ValueError(f"{column} is {text!r}; it should be 0 or 1")
+    return float(value)
+
+
+def named(column: str, text: str, names: dict[str, str]) -> str:
+    if simplified(text) not in names:
+        allowed = ", ".join(dict.fromkeys(names.values()))
+        raise ValueError(f"{column} is {text!r}; it should be one of {allowed}")
+    return names[simplified(text)]
+
+
+def seconds(text: str) -> float:
+    """62.5, 1:02.5 or 0:01:02.5."""
+    match = re.fullmatch(r"(?:(?:(\d+):)?(\d+):)?([\d.,]+(?:e-\d+)?)\s*s?", text)
+    last = as_number(match[3]) if match else None
+    if match is None or last is None or (match[2] and last >= 60):
+        raise ValueError(f"time is {text!r}; it should be seconds, as in 62.5 or 1:02.5")
+    return 3600 * int(match[1] or 0) + 60 * int(match[2] or 0) + last
+
+
+def box(cells: dict[str, str]) -> tuple[float, ...] | None:
+    """Pixels, from `x`, `y`, `width` and `height`, or from the four in one `box` cell."""
+    texts = [cells.get(name, "") for name in ("x", "y", "width", "height")]
+    if "box" in cells:
+        texts = re.split(r"[\s,;]+", cells["box"].strip("[]() "))
+    elif not any(texts[:2]):  # width and height alone are the picture's
+        return None
+    numbers = [number for number in map(as_number, texts) if number is not None]
+    if len(numbers) != 4 or len(texts) != 4 or min(numbers[2:]) < 2:
+        raise ValueError(f"the box is {texts}; it should be x, y, width and height in pixels")
+    return tuple(numbers)

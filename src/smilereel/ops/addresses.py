@@ -1,0 +1,38 @@
+"""Where the servers of a running `smilereel up` are."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
+
+from pydantic import BaseModel
+
+from smilereel import files
+from smilereel.ops.runs import Owner
+from smilereel.workspace import Workspace
+
+FILE_NAME = "up.json"
+
+
+class Addresses(BaseModel):
+    owner: Owner
+    root: str  # a copied workspace must not use the original's servers
+    prefect_api: str
+    mlflow: str | None
+
+    @classmethod
+    def read(cls, workspace: Workspace) -> Self | None:
+        path = workspace.state / FILE_NAME
+        found = cls.model_validate_json(path.read_bytes()) if path.exists() else None
+        return (
+            found
+            if found and found.owner.is_alive() and found.root == str(workspace.home)
+            else None
+        )
+
+    @contextmanager
+    def published(self, workspace: Workspace) -> Iterator[None]:
+        files.write(workspace.state / FILE_NAME, self.model_dump_json())
+        try:
+            yield
+        finally:
+            (workspace.state / FILE_NAME).unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""What people say about results: labels, verdicts, comments and ratings."""

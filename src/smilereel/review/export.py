@@ -1,0 +1,33 @@
+"""Turn the reviewers' labels into a source in data/labels."""
+
+import shutil
+
+from smilereel import files
+from smilereel.labels.importing import PICTURES, REVIEW_SOURCE, write_source
+from smilereel.review.faces import CROPS
+from smilereel.review.journal import all_entries, entries
+from smilereel.workspace import Workspace
+
+
+def export_labels(workspace: Workspace) -> None:
+    """The journal stays the original. In a clone, its pictures come from the last export."""
+    folder = workspace.labels / REVIEW_SOURCE
+    if not any(entry.kind == "label" for entry in all_entries(workspace)):
+        return
+    rows = []
+    for label in entries(workspace, "label"):
+        original, copy = workspace.reviews / CROPS / label.crop, folder / PICTURES / label.crop
+        if original.exists() and not copy.exists():
+            with files.replacing(copy) as aside:
+                shutil.copyfile(original, aside)
+        assert label.crop_box
+        rows.append({
+            "image": f"{PICTURES}/{label.crop}",
+            "smile": f"{label.grade:g}",
+            "rater": label.who,
+            "video": label.name,
+            "time": f"{label.time:.4f}",
+            "split": label.split,
+            "box": " ".join(f"{value:.1f}" for value in label.crop_box),
+        })  # fmt: skip
+    write_source(folder, rows)

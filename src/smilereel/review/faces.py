@@ -1,0 +1,80 @@
+"""A face in a result, cut out to be shown and labelled."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel
+
+from smilereel import files
+from smilereel.arrays import Image
+from smilereel.faces import boxes
+from smilereel.media.picture import jpeg, resize, scaled
+from smilereel.review.journal import Entry, entries
+from smilereel.scoring.result import Result
+from smilereel.workspace import Workspace
+
+Box = tuple[float, float, float, float]
+CONTEXT, LARGEST_FACE = 0.6, 200  # face sizes kept around the box; pixels
+CROPS = "faces"
+
+
+class Sighting(BaseModel):
+    """Which face: by the content of its video or photo, its time and its box."""
+
+    content: str
+    name: str
+    time: float
+    box: Box
+
+    @classmethod
+    def in_result(cls, result: Result, time: float, photo: str | None, box: Box) -> Self:
+        if photo:
+            return cls(content=files.sha256(result.photo_path(photo)), name=photo, time=0, box=box)
+        return cls(content=result.report.source_digest, name=result.source.name, time=time, box=box)
+
+    def among(self, said: Iterable[Entry]) -> list[Entry]:
+        """The entries about this face, though another model may have drawn its box differently."""
+        return [
+            entry
+            for entry in said
+            if entry.content == self.content and abs((entry.time or 0) - self.time) < 1e-3
+            if boxes.overlap(np.array([entry.box]), np.array([self.box])) > 0.4
+        ]
+
+    def entry(self, **fields: object) -> Entry:
+        return Entry.model_validate(
+            {name: getattr(self, name) for name in Sighting.model_fields} | fields
+        )
+
+
+def cut_out(frame: Image, box: Box) -> tuple[bytes, Box]:
+    """A JPEG of the face and its surroundings, and the box within it."""
+    x, y, width, height = box
+    margin = CONTEXT * max(width, height)
+    left, top = max(int(x - margin), 0), max(int(y - margin), 0)
+    crop = frame[top : int(y + height + margin), left : int(x + width + margin)]
+    zoom = min(LARGEST_FACE / max(width, height), 1)
+    crop = resize(crop, scaled((crop.shape[1], crop.shape[0]), zoom))
+    return jpeg(crop, 95), (zoom * (x - left), zoom * (y - top), zoom * width, zoom * height)
+
+
+def add_label(
+    workspace: Workspace,
+    face: Sighting,
+    crop: tuple[bytes, Box],
+    grade: int,
+    who: str,
+    split: str = "",
+) -> Entry:
+    """A second opinion reuses the first one's picture, so that ingest sees one face."""
+    picture, box = crop
+    name = f"{hashlib.sha256(picture).hexdigest()[:32]}.jpg"
+    if earlier := face.among(entries(workspace, "label", content=face.content)):
+        name, box = earlier[0].crop, earlier[0].crop_box or box
+    else:
+        files.write(workspace.reviews / CROPS / name, picture)
+    return face.entry(kind="label", who=who, grade=grade, crop=name, crop_box=box, split=split).add(
+        workspace
+    )

@@ -1,0 +1,58 @@
+"""Look inside a model: where it errs, and which parts of a face it heeds."""
+
+import cv2
+import numpy as np
+import pandas as pd
+
+from smilereel.arrays import Floats
+from smilereel.expressions import SMILE
+from smilereel.features.chips import Chips
+from smilereel.geometry import CHIP
+from smilereel.labels.dataset import Dataset
+from smilereel.models.bundle import Bundle
+from smilereel.models.grader import gp_inputs
+
+PATCH, STRIDE, SAMPLE = 12, 6, 12
+
+
+def graded_faces(bundle: Bundle, faces: Dataset) -> pd.DataFrame:
+    """A row per face: `label`, `grade`, `std`, `source` and the aligned `pixels`."""
+    chips = faces.chips(bundle.landmarks)
+    grade, std = bundle.graders[SMILE].predict(bundle.describer(chips))
+    columns = {"label": faces.labels(SMILE)[:, 0], "grade": grade, "std": std}
+    return pd.DataFrame(
+        columns | {"source": list(faces.table["source"]), "pixels": list(chips.pixels)}
+    )
+
+
+def worst_faces(bundle: Bundle, faces: Dataset, count: int = 12) -> pd.DataFrame:
+    table = graded_faces(bundle, faces)
+    return table.loc[(table["grade"] - table["label"]).abs().nlargest(count).index]
+
+
+def relevance(bundle: Bundle, chips: Chips) -> Floats:
+    """ARD on the chip, 0 to 1: how many length scales the GP's input moves when a patch is wiped."""
+    chips = chips[:SAMPLE]
+    smile = bundle.graders[SMILE]
+
+    def position(pixels: Floats) -> Floats:
+        describe = bundle.describer(Chips(pixels, chips.shapes))
+        return np.hstack([
+            gp_inputs(describe, g.descriptors, g.projection, g.prior)[0] / g.gp.length_scales
+            for g in (smile, smile.prior)
+            if g and g.gp.weights.any()
+        ])  # fmt: skip
+
+    usual, blurred = (
+        position(chips.pixels),
+        np.array([cv2.blur(chip, (21, 21)) for chip in chips.pixels]),
+    )
+    total, count = np.zeros((2, CHIP.side, CHIP.side))
+    for top in range(0, CHIP.side - STRIDE, STRIDE):
+        for left in range(0, CHIP.side - STRIDE, STRIDE):
+            patch, wiped = np.s_[..., top : top + PATCH, left : left + PATCH], chips.pixels.copy()
+            wiped[patch] = blurred[patch]
+            total[patch] += np.linalg.norm(position(wiped) - usual, axis=1).mean()
+            count[patch] += 1
+    heat = cv2.GaussianBlur(total / count, (0, 0), 2)
+    return np.asarray((heat - heat.min()) / max(np.ptp(heat), 1e-9))

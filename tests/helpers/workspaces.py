@@ -1,0 +1,106 @@
+"""Workspaces, labels and servers for the tests of the retraining loop."""
+
+import json
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+import cv2
+import pandas as pd
+import psutil
+import yaml
+
+from helpers.cli import BIN, environment, run, smilereel
+from smilereel.ops.processes import answers
+
+
+def write_team_labels(folder, frames, grades):
+    """A team that grades every face one stage higher than the starter does."""
+    (folder / "photos").mkdir(parents=True)
+    rows = []
+    for index, (frame, grade) in enumerate(zip(frames, grades, strict=True)):
+        cv2.imwrite(str(folder / f"photos/{index}.jpg"), cv2.resize(frame, (320, 180)))
+        rows.append((f"photos/{index}.jpg", min(round(grade) + 1, 5), "model"))
+    pd.DataFrame(rows, columns=["image", "smile", "rater"]).to_csv(folder / "team.csv", index=False)
+    return folder / "team.csv"
+
+
+def set_params(root, **sections):
+    params = yaml.safe_load((root / "params.yaml").read_text())
+    for section, changes in sections.items():
+        params[section] |= changes
+    (root / "params.yaml").write_text(yaml.safe_dump(params))
+
+
+def copy_workspace(root, to):
+    shutil.copytree(root, to, symlinks=True, ignore=shutil.ignore_patterns("prefect", "btime"))
+    return to
+
+
+def models(root):
+    listed = json.loads(smilereel("models", "list", "--json", cwd=root).stdout)
+    return {entry["version"]: entry for entry in listed}
+
+
+def champion(root):
+    [version] = [version for version, entry in models(root).items() if entry["champion"]]
+    return version
+
+
+def git(root, *arguments):
+    identity = ("-c", "user.name=test", "-c", "user.email=test@localhost")
+    return run("git", *identity, *arguments, cwd=root).stdout
+
+
+def publish(root, folder):
+    """Push a workspace to new git and DVC remotes, and give the address to clone."""
+    git(folder, "init", "--bare", "--initial-branch=main", "origin.git")
+    run("dvc", "remote", "add", "--default", "store", folder / "store", cwd=root)
+    git(root, "remote", "add", "origin", folder / "origin.git")
+    git(root, "add", "--all")
+    git(root, "commit", "-m", "Share")
+    run("dvc", "push", cwd=root)
+    git(root, "push", "origin", "main")
+    return folder / "origin.git"
+
+
+def wait_until(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return outcome
+
+
+def processes_in(root):
+    inside = (
+        p for p in psutil.process_iter(["cwd"]) if (p.info["cwd"] or "").startswith(str(root))
+    )
+    return [process for process in inside if process.pid != psutil.Process().pid]
+
+
+@contextmanager
+def background(program, *arguments, cwd, health=None, **env):
+    """A program, and its output's file. Whatever is left of it is killed afterwards."""
+    log = cwd.parent / f"{program}-{time.monotonic_ns()}.log"
+    with log.open("w") as output:
+        process = psutil.Popen(
+            [BIN / program, *map(str, arguments)],
+            cwd=cwd,
+            env=environment(PYTHONUNBUFFERED=1, **env),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+        )
+    try:
+        if health:
+            wait_until(lambda: answers(health) or process.poll() is not None)
+            assert process.poll() is None, log.read_text()
+        yield process, log
+    finally:
+        family = [*process.children(recursive=True), process] if process.poll() is None else []
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+        process.wait()

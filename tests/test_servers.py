@@ -1,0 +1,141 @@
+"""Schedules, workers and clusters."""
+
+import json
+import re
+import shutil
+import signal
+import socket
+
+import pytest
+from mlflow import MlflowClient
+
+from helpers.cli import run
+from helpers.cli import smilereel as command
+from helpers.workspaces import (
+    background,
+    champion,
+    git,
+    processes_in,
+    publish,
+    set_params,
+    wait_until,
+)
+from smilereel.ops.processes import answers, free_port
+from smilereel.ops.runs import history
+from smilereel.ops.setup import init_workspace
+from smilereel.workspace import Workspace
+
+
+@pytest.fixture
+def fresh(tmp_path, team_labels, short_smile):
+    root = init_workspace(tmp_path / "workspace").root
+    shutil.copytree(team_labels.parent, root / "data/labels/team")
+    shutil.copy(short_smile, root / "data/videos/smile.mp4")
+    set_params(root, train={"rivals": False})
+    return root
+
+
+def test_up_retrains_on_schedule_and_stops_everything(fresh):
+    with socket.create_server(("127.0.0.1", 0)) as squatter:
+        taken = squatter.getsockname()[1]
+        ports = {"prefect_port": free_port(), "mlflow_port": taken, "dashboard_port": free_port()}
+        set_params(fresh, schedule={"cron": "* * * * *"}, servers=ports)
+        with background("smilereel", "up", cwd=fresh) as (up, log):
+            wait_until(lambda: "Ctrl-C" in log.read_text() or up.poll() is not None)
+            urls = re.findall(r"http://127\.0\.0\.1:\d+", log.read_text())
+            assert len(urls) == 3 and all(map(answers, urls)), log.read_text()
+            assert f"http://127.0.0.1:{taken}" not in urls
+            assert "already running" in command("up", cwd=fresh, ok=False).stderr
+
+            [*_, first] = wait_until(
+                lambda: [r for r in history(Workspace(fresh)) if r.state != "running"]
+            )
+            assert (first.kind, first.problems) == ("retrain", [])
+            up.send_signal(signal.SIGTERM)
+            assert up.wait(60) == 0
+    assert not processes_in(fresh) and not any(map(answers, urls))
+    assert (
+        champion(fresh)
+        == json.loads((fresh / "results/smile/result.json").read_text())["model"]
+        == "2"
+    )
+
+
+def test_a_disposable_worker_retrains_from_a_clone_and_loses_nothing(fresh, tmp_path, with_prefect):
+    set_params(fresh, schedule={"sync": True, "cron": "0 0 1 1 *"})
+    run("dvc", "add", "data/labels", "data/videos", cwd=fresh)
+    origin, port, pool = publish(fresh, tmp_path), free_port(), tmp_path.name
+    assert "No work pool" in command("deploy", "--work-pool", pool, cwd=fresh, ok=False).stderr
+    run("prefect", "work-pool", "create", "--type", "process", pool)
+    command("deploy", "--work-pool", pool, cwd=fresh)
+    run("prefect", "deployment", "run", "smilereel-retrain/smilereel")
+    shutil.rmtree(fresh)
+
+    (tmp_path / "mlflow").mkdir()
+    uri = f"http://127.0.0.1:{port}"
+    server = ("server", "--port", port, "--workers", 1, "--backend-store-uri", "sqlite:///team.db")
+    with background(
+        "mlflow",
+        *server,
+        cwd=tmp_path / "mlflow",
+        health=f"{uri}/health",
+        MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
+    ):
+        worker = ("prefect", "worker", "start", "--pool", pool, "--run-once")
+        said = run(*worker, cwd=tmp_path, MLFLOW_TRACKING_URI=uri)
+        version = MlflowClient(uri, uri).get_model_version_by_alias("smilereel", "champion")
+        assert version.tags["version"] == "2", said
+
+    git(tmp_path, "clone", origin, "after")
+    run("dvc", "pull", cwd=tmp_path / "after")
+    assert champion(tmp_path / "after") == "2"
+    assert json.loads((tmp_path / "after/results/smile/result.json").read_text())["model"] == "2"
+
+
+def test_dask_gives_the_same_results_even_if_a_worker_is_killed(
+    workspace, crying_then_smiling, with_prefect
+):
+    for name in "abc":
+        shutil.copy(crying_then_smiling, workspace / f"data/videos/{name}.mp4")
+    (workspace / "data/videos/bad.mp4").write_text("not a video")
+    command("score", "data/videos/a.mp4", "--out", "alone", cwd=workspace)
+    address = f"tcp://127.0.0.1:{free_port()}"
+    set_params(workspace, rescore={"dask_scheduler": address})
+    quiet = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    worker = ("worker", address, "--nthreads", 1, "--no-nanny", "--host", "127.0.0.1", *quiet)
+    with (
+        background("dask", "scheduler", "--host", address, *quiet, cwd=workspace),
+        background("dask", *worker, cwd=workspace) as (doomed, _),
+        background("dask", *worker, cwd=workspace),
+        background("smilereel", "rescore", cwd=workspace) as (rescore, log),
+    ):
+        wait_until(
+            lambda: (
+                len(list(workspace.glob(".smilereel/progress/[!.]*"))) > 1
+                or (workspace / "results/a").exists()
+            )
+        )
+        doomed.kill()
+        assert rescore.wait(240) == 1
+    assert re.findall("error: .*", log.read_text()) == [
+        f"error: {workspace}/data/videos/bad.mp4: not a video, or too damaged to open"
+    ]
+    for name in "abc":
+        assert (workspace / f"results/{name}/faces.csv").read_text() == (
+            workspace / "alone/a/faces.csv"
+        ).read_text()
+    drift = history(Workspace(workspace))[0].drift
+    assert drift["coverage"] > 0.95 and 0 <= drift["unsure_share"] < 1
+
+
+@pytest.mark.parametrize("command_name", ["dashboard", "up"])
+def test_an_open_address_is_refused_without_sign_in(fresh, command_name):
+    set_params(fresh, servers={"dashboard_address": "0.0.0.0"})
+    assert "sign-in" in command(command_name, cwd=fresh, ok=False).stderr
+
+
+def test_a_port_in_use_is_named(fresh):
+    with socket.create_server(("127.0.0.1", 0)) as squatter:
+        port = squatter.getsockname()[1]
+        error = command("dashboard", "--port", port, cwd=fresh, ok=False).stderr
+    assert f"Port {port}" in error and "in use" in error
