@@ -1,1 +1,26 @@
+"""The review dashboard. `smilereel dashboard` runs it in a workspace."""
 
+from pathlib import Path
+
+import streamlit as st
+
+from smilereel.dashboards.parts import access, ui
+
+st.set_page_config("smilereel", ":material/mood:", layout="wide")
+st.logo(str(Path(__file__).with_name("logo.svg")), size="large")
+st.html("<style>.stMainBlockContainer { max-width: 1280px; padding-top: 5rem }</style>")
+
+pages = [
+    st.Page("views/videos.py", title="Videos", icon=":material/movie:", default=True),
+    st.Page("views/highlights.py", title="Highlights", icon=":material/star:"),
+    st.Page("views/models.py", title="Models", icon=":material/verified:"),
+    st.Page("views/labels.py", title="Labels", icon=":material/sell:"),
+    st.Page("views/operations.py", title="Operations", icon=":material/schedule:"),
+    st.Page("views/video.py", title="Video", visibility="hidden"),
+    st.Page("views/study.py", title="Study", visibility="hidden"),
+]
+page = st.navigation(pages, position="top")
+with ui.explaining_errors():
+    access.admit()
+    page.run()
+    access.footer()

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from pathlib import Path
 
-from prefect import flow
+from prefect import flow, get_run_logger
 from prefect.runtime import deployment
 
 from smilereel.errors import SmilereelError
@@ -15,23 +15,24 @@ from .score import rescore
 from .steps import step
 
 
-@flow(name="smilereel-retrain", log_prints=True)
+@flow(name="smilereel-retrain")
 def retrain(
     root: str | None = None, repository: str | None = None, branch: str = "main"
 ) -> list[str]:
     """In the workspace at `root`, or in a clone of `repository`. Returns what failed alone."""
     place = sync.borrowed(repository, branch) if repository else nullcontext(_existing(root))
     try:
-        with place as workspace, operation(workspace, "retrain"):
+        with place as workspace, operation(workspace, "retrain") as run:
             try:
                 _learn(workspace)
             finally:  # new footage gets the champion's scores even if training failed
                 problems = rescore(str(workspace.root), workspace.params.rescore.all)
+                get_run_logger().info("\n".join([*run.notes, *problems]))
             return problems
     except BusyError as error:
         if not deployment.id:
             raise
-        print(error)  # on a schedule, the run in progress does this one's work
+        get_run_logger().warning(error)  # on a schedule, the run in progress does this one's work
         return []
 
 

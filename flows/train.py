@@ -10,8 +10,9 @@ from smilereel.labels.dataset import Dataset
 from smilereel.ops.tracking import tracking
 from smilereel.ops.training_log import save_four_ways, save_training, write_metrics
 from smilereel.ops.versions import UNTRAINED
-from smilereel.training import four_ways
 from smilereel.training.challenger import compare, fit_challenger, why_untrainable
+from smilereel.training.four_ways import four_ways
+from smilereel.training.paper_tables import FourWays
 from smilereel.workspace import Workspace
 
 from .steps import step
@@ -40,9 +41,9 @@ def train(root: str, preset: str | None = None, aside: str | None = None) -> Non
 
 
 @flow(name="smilereel-compare")
-def compare_features(root: str) -> four_ways.FourWays:
+def compare_features(root: str) -> FourWays:
     """Paper 2's Tables I and II, on the workspace's labels."""
     workspace = Workspace(Path(root))
-    tables = step(four_ways.four_ways)(Dataset.load(workspace.faces), workspace.params.train.svm.c)
+    tables = step(four_ways)(Dataset.load(workspace.faces), workspace.params.train.svm.c)
     step(save_four_ways)(workspace, tables)
     return tables

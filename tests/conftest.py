@@ -7,6 +7,7 @@ from filelock import FileLock
 
 import smilereel
 from helpers.cli import smilereel as command
+from helpers.cli import unavailable
 from helpers.media import read_frames, write_video
 from helpers.workspaces import background, copy_workspace, write_team_labels
 from smilereel.media.photo import Photo
@@ -21,10 +22,6 @@ def pytest_configure():
         os.environ.setdefault("SMILEREEL_MODELS_DIR", str(Path(folder).resolve() / "models"))
     for name in ("PREFECT_API_URL", "PREFECT_API_KEY", "MLFLOW_TRACKING_URI"):
         os.environ.pop(name, None)  # never a team's real servers
-
-
-def unavailable(reason):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session", autouse=True)

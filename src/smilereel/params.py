@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal, Self
 from zoneinfo import available_timezones
 
-import yaml
 from cronsim import CronSim, CronSimError
 from pydantic import field_validator
+from ruamel.yaml import YAML, YAMLError
 
 from smilereel.errors import SmilereelError
 from smilereel.expressions import TAKEN_COLUMNS
@@ -175,8 +175,11 @@ class Params(Section):
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            values = yaml.safe_load(path.read_bytes())
-        except yaml.YAMLError as error:
-            problem = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+            values = YAML(typ="safe", pure=True).load(path.read_bytes())  # as DVC reads it
+        except YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            problem = (
+                f"{error.problem}, at line {mark.line + 1}" if mark else str(error).splitlines()[0]
+            )  # type: ignore[attr-defined]
             raise SmilereelError(f"{path}: not valid YAML: {problem}") from None
         return cls.checked(values or {}, f"{path}: ")

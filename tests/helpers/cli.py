@@ -5,7 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 BIN = Path(sys.executable).parent
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def environment(**changes):
@@ -15,7 +21,12 @@ def environment(**changes):
 
 def run(*command, cwd=None, ok=True, **env):
     done = subprocess.run(
-        list(map(str, command)), cwd=cwd, env=environment(**env), capture_output=True, text=True
+        list(map(str, command)),
+        cwd=cwd,
+        env=environment(**env),
+        capture_output=True,
+        text=True,
+        stdin=subprocess.DEVNULL,
     )
     assert "Traceback" not in done.stderr, done.stderr
     assert ok is None or (done.returncode == 0) == ok, done.stdout + done.stderr

@@ -65,7 +65,7 @@ def publish(root, folder):
     return folder / "origin.git"
 
 
-def wait_until(condition, seconds=240):
+def wait_until(condition, seconds=150):
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "it never happened"

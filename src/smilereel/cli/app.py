@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from smilereel.cli import demo, forget, models, score, servers, workspace
+from smilereel.cli import demo, forget, models, score, select, servers, workspace
 from smilereel.cli.output import complain
 from smilereel.errors import SmilereelError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     score.score,
+    select.select,
     workspace.init,
     workspace.ingest,
     workspace.train,

@@ -66,11 +66,19 @@ def rollback() -> None:
     _mirror(workspace)
 
 
+@app.command(hidden=True)
+def mirror() -> None:
+    """Bring MLflow's registry in step, after the dashboard has changed the champion."""
+    from smilereel.workspace import Workspace
+
+    _mirror(Workspace.current())
+
+
 def _mirror(workspace: Workspace) -> None:
-    from smilereel.ops.registry import mirror
+    from smilereel.ops import registry
     from smilereel.ops.tracking import TrackingError
 
     try:
-        mirror(workspace)
+        registry.mirror(workspace)
     except TrackingError as error:
         print(f"note: {error}. The next retrain will move its `champion` alias.", file=sys.stderr)

@@ -17,6 +17,9 @@ from smilereel.errors import SmilereelError
 if TYPE_CHECKING:
     from smilereel.workspace import Workspace
 
+Sources = Annotated[
+    list[Path] | None, Argument(metavar="[SOURCE...]", help="Label files or folders.")
+]
 Stage = Annotated[bool, Option("--stage", hidden=True, help="Run as a stage of dvc.yaml.")]
 
 
@@ -48,12 +51,7 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")] = Path()) -> None:
     )
 
 
-def ingest(
-    sources: Annotated[
-        list[Path] | None, Argument(metavar="[SOURCE...]", help="Label files or folders.")
-    ] = None,
-    stage: Stage = False,
-) -> None:
+def ingest(sources: Sources = None, stage: Stage = False) -> None:
     """Copy labels into the workspace, and find and align their faces."""
     from smilereel.ops.challenge import ingest_labels
 
@@ -114,14 +112,14 @@ def rescore(
     raise Exit(bool(problems))
 
 
-def compare() -> None:
+def compare(sources: Sources = None) -> None:
     """Compare pixels and LBP, of the SAPP and the CAPP, as paper 2's Tables I and II do."""
     from smilereel.ops.challenge import ingest_labels
 
     with orchestrated("compare") as workspace:
         from smilereel.flows.train import compare_features
 
-        ingest_labels(workspace)
+        ingest_labels(workspace, sources or ())
         for title, table in compare_features(str(workspace.root)).titled().items():
             print(f"\n{title}\n{table.to_string(na_rep='-')}")
 

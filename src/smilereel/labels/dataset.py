@@ -38,7 +38,7 @@ class LabelReport(BaseModel):
         return cls.model_validate_json(path.read_bytes()) if path.exists() else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """A row per face: `face`, `picture`, `source`, `subject`, `group`, `split`, chips and labels."""
 

@@ -7,13 +7,12 @@ from itertools import repeat
 from pathlib import Path
 
 import av
-import cv2
 import numpy as np
 
 from smilereel import files
 from smilereel.arrays import Floats
 from smilereel.media.photo import Photo
-from smilereel.media.picture import Picture, Size, scaled
+from smilereel.media.picture import Picture, Size, letterboxed
 from smilereel.media.video import Video, open_container
 
 SAMPLE_RATE = 48_000
@@ -61,7 +60,7 @@ def write_clip(
 def _pictures(excerpt: Excerpt, count: int, rate: Fraction, size: Size) -> Iterator[av.VideoFrame]:
     """For each frame to write, the source's nearest."""
     if excerpt.still:
-        yield from repeat(_letterboxed(Photo.read(excerpt.path, max(size)), size), count)
+        yield from repeat(_as_frame(Photo.read(excerpt.path, max(size)), size), count)
         return
     with Video(excerpt.path) as video:
         next(video.frames())
@@ -71,15 +70,11 @@ def _pictures(excerpt: Excerpt, count: int, rate: Fraction, size: Size) -> Itera
             time = excerpt.start + index / rate
             while coming and coming.time - time <= time - shown.time:
                 shown, coming = coming, next(frames, None)
-            yield _letterboxed(shown, size)
+            yield _as_frame(shown, size)
 
 
-def _letterboxed(picture: Picture, size: Size) -> av.VideoFrame:
-    inner = scaled(picture.size, min(size[0] / picture.size[0], size[1] / picture.size[1]))
-    left, top = (size[0] - inner[0]) // 2, (size[1] - inner[1]) // 2
-    right, bottom = size[0] - inner[0] - left, size[1] - inner[1] - top
-    boxed = cv2.copyMakeBorder(picture.colour(inner), top, bottom, left, right, cv2.BORDER_CONSTANT)
-    frame = av.VideoFrame.from_ndarray(np.asarray(boxed, np.uint8), "bgr24")
+def _as_frame(picture: Picture, size: Size) -> av.VideoFrame:
+    frame = av.VideoFrame.from_ndarray(letterboxed(picture, size), "bgr24")
     return frame.reformat(format="yuv420p", dst_colorspace="ITU709")
 
 

@@ -9,7 +9,7 @@ from typing import Self
 import cv2
 import numpy as np
 import PIL.Image
-from PIL import ImageCms, ImageOps
+from PIL import ExifTags, ImageCms, ImageOps
 from pillow_heif import register_heif_opener
 
 from smilereel.arrays import Image
@@ -62,6 +62,19 @@ class Photo:
 
     def colour(self, size: Size | None = None) -> Image:
         return resize(self._bgr, size or self.size)
+
+
+def photo_size(path: Path) -> Size:
+    """As stored, which may be sideways."""
+    with PIL.Image.open(path, formats=FORMATS) as image:
+        return image.size
+
+
+def photo_date(path: Path) -> str | None:
+    """When it was taken, in the ISO form that videos use."""
+    with PIL.Image.open(path, formats=FORMATS) as image:
+        taken = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
+    return str(taken).replace(":", "-", 2).replace(" ", "T") if taken else None
 
 
 def _natural_colour(image: PIL.Image.Image) -> PIL.Image.Image:

@@ -1,13 +1,16 @@
 """Where the servers of a running `smilereel up` are."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
 from smilereel import files
 from smilereel.ops.runs import Owner
+from smilereel.ops.versions import Training
 from smilereel.workspace import Workspace
 
 FILE_NAME = "up.json"
@@ -36,3 +39,15 @@ class Addresses(BaseModel):
             yield
         finally:
             (workspace.state / FILE_NAME).unlink(missing_ok=True)
+
+
+def mlflow_link(workspace: Workspace, training: Training) -> str | None:
+    """The page of a training run, if any MLflow server is there to show it."""
+    running = Addresses.read(workspace)
+    server = urlsplit(os.environ.get("MLFLOW_TRACKING_URI") or (running and running.mlflow) or "")
+    if server.scheme not in ("http", "https"):
+        return None
+    base = (
+        server._replace(netloc=server.netloc.rpartition("@")[2]).geturl().rstrip("/")
+    )  # no password
+    return f"{base}/#/experiments/{training.mlflow_experiment}/runs/{training.mlflow_run}"

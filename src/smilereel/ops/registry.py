@@ -32,7 +32,7 @@ SIGNATURE = ModelSignature(
 # What scoring imports. smilereel itself travels inside the model, as it is not on PyPI.
 REQUIREMENTS = (
     "av", "cronsim", "filelock", "huggingface-hub", "mlflow", "numba", "numpy", "onnx", "onnxruntime",
-    "opencv-python-headless", "pandas", "pillow", "pillow-heif", "platformdirs", "pydantic", "pyyaml",
+    "opencv-python-headless", "pandas", "pillow", "pillow-heif", "platformdirs", "pydantic", "ruamel.yaml",
     "scipy", "threadpoolctl",
 )  # fmt: skip
 

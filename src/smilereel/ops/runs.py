@@ -92,10 +92,10 @@ def say(workspace: Workspace, note: str) -> None:
         run.save(workspace)
 
 
-def history(workspace: Workspace) -> list[Run]:
+def history(workspace: Workspace, most: int = KEPT) -> list[Run]:
     """Newest first."""
     runs = []
-    for path in sorted(workspace.state.glob("runs/[0-9]*.json"), reverse=True):
+    for path in sorted(workspace.state.glob("runs/[0-9]*.json"), reverse=True)[:most]:
         with suppress(FileNotFoundError):
             runs.append(run := Run.model_validate_json(path.read_bytes()))
             if run.state == "running" and not run.owner.is_alive():

@@ -19,8 +19,8 @@ class SmileModel(PythonModel):
     def load_context(self, context: Any) -> None:
         self.scorer = Scorer(choose_model(Path(context.artifacts["bundle"])), ScoreSettings())
 
-    def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
-        """For each photo, its group score and its largest scored face. MLflow would read hints."""
+    def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
+        """For each photo, its group score and its largest scored face."""
         try:
             tables = self.scorer.score_images([bytes(image) for image in model_input["image"]])
         except MediaError as error:

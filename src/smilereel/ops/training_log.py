@@ -23,7 +23,7 @@ from smilereel.ops.tracking import tracking
 from smilereel.ops.version_control import content_hash, git_commit
 from smilereel.params import TrainSettings
 from smilereel.settings import flattened
-from smilereel.training import four_ways, plots
+from smilereel.training import paper_tables, plots
 from smilereel.training.challenger import Comparison
 from smilereel.training.inspection import worst_faces
 from smilereel.workspace import Workspace
@@ -104,8 +104,8 @@ def write_metrics(workspace: Workspace, comparison: Comparison | None) -> None:
         )
 
 
-def save_four_ways(workspace: Workspace, tables: four_ways.FourWays) -> None:
-    files.write(workspace.metrics / four_ways.FILE_NAME, tables.model_dump_json(indent=2))
+def save_four_ways(workspace: Workspace, tables: paper_tables.FourWays) -> None:
+    files.write(workspace.metrics / paper_tables.FILE_NAME, tables.model_dump_json(indent=2))
     with (
         tracking(workspace) as experiment,
         mlflow.start_run(experiment_id=experiment, run_name="compare"),

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-import yaml
+from ruamel.yaml import YAML
 
 from smilereel.errors import SmilereelError
 from smilereel.ops.processes import tethered
@@ -71,7 +71,7 @@ def check_pulled(workspace: Workspace) -> None:
     pointer = workspace.labels.with_suffix(".dvc")
     if not pointer.exists():
         return
-    [tracked] = yaml.safe_load(pointer.read_bytes())["outs"]
+    [tracked] = YAML(typ="safe").load(pointer)["outs"]
     if not tracked.get("nfiles"):
         return
     listing = cache_objects(workspace) / tracked["md5"][:2] / tracked["md5"][2:]

@@ -12,7 +12,7 @@ from smilereel.arrays import Image
 from smilereel.faces import boxes
 from smilereel.media.picture import jpeg, resize, scaled
 from smilereel.review.journal import Entry, entries
-from smilereel.scoring.result import Result
+from smilereel.scoring.result import Moment, Result
 from smilereel.workspace import Workspace
 
 Box = tuple[float, float, float, float]
@@ -29,10 +29,11 @@ class Sighting(BaseModel):
     box: Box
 
     @classmethod
-    def in_result(cls, result: Result, time: float, photo: str | None, box: Box) -> Self:
-        if photo:
-            return cls(content=files.sha256(result.photo_path(photo)), name=photo, time=0, box=box)
-        return cls(content=result.report.source_digest, name=result.source.name, time=time, box=box)
+    def in_result(cls, result: Result, moment: Moment, box: Box) -> Self:
+        if moment.photo:
+            return cls(content=result.photo_digest(moment), name=moment.photo, time=0, box=box)
+        content = result.report.source_digest
+        return cls(content=content, name=result.source.name, time=moment.time, box=box)
 
     def among(self, said: Iterable[Entry]) -> list[Entry]:
         """The entries about this face, though another model may have drawn its box differently."""

@@ -1,5 +1,6 @@
 """Faces worth labelling: doubtful and unlike each other for training, random for validation."""
 
+import math
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
@@ -72,7 +73,7 @@ def save_candidates(workspace: Workspace, result: Result, bundle: Bundle) -> Non
             crop, crop_box = cut_out(frame, box)
             name = f"{len(candidates)}.jpg"
             files.write(folder / name, crop)
-            sighting = Sighting.in_result(result, moment.time, moment.photo, box)
+            sighting = Sighting.in_result(result, moment, box)
             fields = {key: face[key] for key in ("smile", "smile_std", "random")}
             look = _look(crop, crop_box, bundle)
             candidates.append(
@@ -162,7 +163,7 @@ def _sides(workspace: Workspace, names: list[str], said: dict[str, list[Entry]])
     sides = {
         name: ledger.get(splits.tie("video", name)) or labelled.get(name, "") for name in names
     }
-    lacking = round(workspace.params.rescore.validation_share * len(sides) + 0.01)
+    lacking = min(math.ceil(workspace.params.rescore.validation_share * len(sides)), len(sides) - 1)
     lacking -= sum(side in (VALIDATION, TEST) for side in sides.values())
     free = sorted((name for name, side in sides.items() if not side), key=files.short_hash)
     return sides | {

@@ -1,5 +1,7 @@
 """Turn a model's name or path into the model."""
 
+import subprocess
+import sys
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -33,7 +35,7 @@ class Champion(Document):
         return type(self)(version=version, earlier=earlier)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     name: str
     digest: str
@@ -48,9 +50,27 @@ def choose_model(
         name = "paper" if preset == "paper" else "champion"
     if name == "champion":
         name = Champion.of(workspace).version if workspace else STARTER
-    path = _find(str(name), workspace)
+    try:
+        return _open(str(name), workspace)
+    except SmilereelError:
+        if not (workspace and _restore(str(name), workspace)):
+            raise
+    return _open(str(name), workspace)
+
+
+def _open(name: str, workspace: Workspace | None) -> Model:
+    path = _find(name, workspace)
     stat = path.stat()
-    return _load(str(name), path.resolve(), (stat.st_size, stat.st_ctime_ns))
+    return _load(name, path.resolve(), (stat.st_size, stat.st_ctime_ns))
+
+
+def _restore(version: str, workspace: Workspace) -> bool:
+    """A version's file that is damaged or gone comes back from DVC's cache, if it is there."""
+    pointer = workspace.models / f"{version}.dvc"
+    checkout = [sys.executable, "-P", "-m", "dvc", "checkout", "--force", str(pointer)]
+    if not pointer.exists() or not (workspace.root / ".dvc/cache").exists():
+        return False
+    return subprocess.run(checkout, cwd=workspace.root, capture_output=True).returncode == 0
 
 
 def _find(name: str, workspace: Workspace | None) -> Path:

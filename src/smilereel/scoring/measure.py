@@ -1,6 +1,6 @@
 """Measure a batch of frames' faces: everything that can wait until they are aligned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -28,6 +28,7 @@ class Observation:
     zoom: float
     faces: Faces
     chips: Chips  # of the fitted faces
+    notes: dict[str, str] = field(default_factory=dict)  # more columns, for a photo
 
     @classmethod
     def of(
@@ -45,6 +46,9 @@ def measure(
         "frame": np.array([seen.frame for seen in batch], np.int32),
         "time": np.array([seen.time for seen in batch]),
         "shot": np.array([seen.shot for seen in batch], np.int32),
+    }
+    frames |= {
+        name: np.array([seen.notes[name] for seen in batch], object) for name in batch[0].notes
     }
     counts = [len(seen.faces) for seen in batch]
     found = Faces.join([seen.faces for seen in batch])

@@ -8,6 +8,7 @@ from itertools import count, islice, repeat, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from smilereel import files
 from smilereel.errors import MediaError
 from smilereel.faces.detections import Detections, Detector
 from smilereel.faces.landmarks import Landmarker
@@ -17,6 +18,7 @@ from smilereel.media.frame import Frame
 from smilereel.media.photo import Photo
 from smilereel.media.shots import CutDetector
 from smilereel.media.video import Video
+from smilereel.moments.likeness import sketch
 from smilereel.params import ScoreSettings
 from smilereel.scoring.measure import Observation
 from smilereel.threads import mapped
@@ -81,7 +83,11 @@ def observe_album(
         except MediaError as error:
             return error
         faces = find_faces(photo, detector, landmarker)
-        return Observation.of(photo, faces, index, float(index), index, photo.zoom)
+        seen = Observation.of(photo, faces, index, float(index), index, photo.zoom)
+        digest = files.sha256(source) if isinstance(source, Path) else ""
+        return replace(
+            seen, notes={"sha256": digest, "sketch": sketch(photo.grey, seen.chips.pixels)}
+        )
 
     threads, next_id = min(os.cpu_count() or 1, 8), 0
     with closing(mapped(observe, range(len(photos)), threads, 8 * threads)) as outcomes:

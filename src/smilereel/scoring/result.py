@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
 from pydantic import BaseModel
 
-from smilereel.errors import SmilereelError
-from smilereel.scoring.sources import REPORT
-from smilereel.scoring.table import Table, read_csv
+from smilereel import files
+from smilereel.errors import MediaError, SmilereelError
+from smilereel.scoring.sources import REPORT, Source
+from smilereel.scoring.table import DECIMALS, Table, read_csv
 from smilereel.stored import Document
 
 if TYPE_CHECKING:
@@ -25,6 +27,17 @@ class Moment(BaseModel, frozen=True):
     group: float
     n_faces: int
     photo: str | None = None
+
+    @classmethod
+    def at(cls, frames: Table, row: int) -> Moment:
+        """A row of the frames table. With no face, its group score is 0."""
+        return cls(
+            frame=frames["frame"][row],
+            time=round(float(frames["time"][row]), DECIMALS),
+            group=np.nan_to_num(frames["group"][row]),
+            n_faces=frames["n_faces"][row],
+            photo=frames["photo"][row] if "photo" in frames else None,
+        )
 
 
 class Track(BaseModel, frozen=True):
@@ -116,6 +129,30 @@ class Result:
     def photo_path(self, name: str) -> Path:
         return self.source / name if self.source.is_dir() else self.source
 
+    def moment_at(self, time: float, photo: str = "") -> Moment:
+        """The photo of that name, or else the frame nearest that time."""
+        return _moment_at(self, time, photo)
+
+    def photo_digest(self, moment: Moment) -> str:
+        """The SHA-256 that a photo had when it was scored."""
+        return self._photo_digests[moment.frame]
+
+    @cached_property
+    def _photo_digests(self) -> dict[int, str]:
+        table = self.table("merit", ["frame", "sha256"])
+        return dict(zip(table["frame"], table["sha256"], strict=True))
+
+    def check_source(self, moment: Moment | None = None) -> None:
+        """Other footage must never be shown, cut or labelled under this result's scores."""
+        photo = moment.photo if moment else None
+        path = self.photo_path(photo) if photo else self.source
+        if not path.exists():
+            raise MediaError(f"{path}: moved or deleted since it was scored")
+        stamp = Source.of_file(path).stamp()
+        expected = self.photo_digest(moment) if moment and photo else self.report.source_digest
+        if stamp != self.report.source_stamp and _digest(path, stamp) != expected:
+            raise MediaError(f"{path}: changed since it was scored")
+
     def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
         """One of frames, faces and merit; perhaps only some of its columns."""
         import pandas as pd
@@ -124,6 +161,20 @@ class Result:
             return pd.DataFrame(self.tables[name], columns=columns)
         assert self.folder
         return read_csv(self.folder / f"{name}.csv", columns)
+
+
+@lru_cache(maxsize=4096)
+def _moment_at(result: Result, time: float, photo: str) -> Moment:
+    frames = {name: column.to_numpy() for name, column in result.table("frames").items()}
+    named = np.flatnonzero(frames["photo"] == photo) if "photo" in frames else []
+    return Moment.at(
+        frames, int(named[0] if len(named) else np.abs(frames["time"] - time).argmin())
+    )
+
+
+@lru_cache(maxsize=4096)
+def _digest(path: Path, _stamp: str) -> str:
+    return files.sha256(path)
 
 
 def result_folders(root: Path) -> Iterator[Path]:

@@ -111,9 +111,9 @@ class Scorer:
             warnings=[*damage, *self._warnings(tables)],
             expression=self.settings.expression,
             tracks=list(_track_votes(faces)) if self.settings.emotions else [],
-            apex=moment(frames, int(np.nanargmax(merit))) if scored else None,
+            apex=Moment.at(frames, int(np.nanargmax(merit))) if scored else None,
             summary=[
-                moment(frames, row)
+                Moment.at(frames, row)
                 for row in summarise(frames["group"], self.settings.summary_frames)
             ],
         )
@@ -162,16 +162,6 @@ def _track_votes(faces: Table) -> Iterator[Track]:
                 frames=len(rows),
                 emotion=EMOTIONS[vote(scores)],
             )
-
-
-def moment(frames: Table, row: int) -> Moment:
-    return Moment(
-        frame=frames["frame"][row],
-        time=round(float(frames["time"][row]), DECIMALS),
-        group=frames["group"][row],
-        n_faces=frames["n_faces"][row],
-        photo=frames["photo"][row] if "photo" in frames else None,
-    )
 
 
 def _batches(observations: Iterable[Observation]) -> Iterator[list[Observation]]:

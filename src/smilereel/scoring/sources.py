@@ -72,7 +72,10 @@ def _walk(folder: Path, name: Path, found: Survey, skipped: frozenset[Path]) -> 
     if folder.resolve() in skipped:  # the results, or a link back up the tree
         return
     try:
-        entries = sorted((e for e in folder.iterdir() if not e.name.startswith(".")), key=_natural)
+        entries = sorted(
+            (e for e in folder.iterdir() if not e.name.startswith(".")),
+            key=lambda e: natural_order(e.name),
+        )
     except OSError as error:
         found.problems.append(f"{folder}: {error.strerror}")
         return
@@ -88,9 +91,9 @@ def _walk(folder: Path, name: Path, found: Survey, skipped: frozenset[Path]) -> 
             yield from _walk(entry, name / entry.name, found, skipped | {folder.resolve()})
 
 
-def _natural(path: Path) -> tuple[str, str]:
+def natural_order(name: str) -> tuple[str, str]:
     """IMG_9 comes before IMG_10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.casefold()), path.name
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
 
 
 def _digest(parts: Iterable[object]) -> str:

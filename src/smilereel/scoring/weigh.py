@@ -72,4 +72,7 @@ def weigh(frames: Table, faces: Table, settings: ScoreSettings, album: bool) -> 
     else:
         merits = merit.video_merit(times, frames["shot"], scores, sightings)
     ordered = {name: faces[name] for name in FACE_COLUMNS} | faces
-    return Tables(frames, ordered, {"frame": frames["frame"], "merit": merits.round(DECIMALS)})
+    notes = {name: frames.pop(name) for name in ("sha256", "sketch") if album}
+    return Tables(
+        frames, ordered, {"frame": frames["frame"], "merit": merits.round(DECIMALS)} | notes
+    )

@@ -57,6 +57,7 @@ def grade_metrics(truth: Floats, grades: Floats, stds: Floats, groups: Ints) -> 
     metrics = {
         "faces": len(truth),
         "mae": errors.mean(),
+        "usual_error": np.quantile(errors, 0.75),
         "rmse": np.sqrt(np.mean(errors**2)),
         "coverage": np.mean(errors <= Z90 * stds),
         "interval_width": 2 * Z90 * stds.mean(),

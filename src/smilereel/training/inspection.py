@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from smilereel.arrays import Floats
 from smilereel.expressions import SMILE
@@ -56,3 +57,10 @@ def relevance(bundle: Bundle, chips: Chips) -> Floats:
             count[patch] += 1
     heat = cv2.GaussianBlur(total / count, (0, 0), 2)
     return np.asarray((heat - heat.min()) / max(np.ptp(heat), 1e-9))
+
+
+def calibration(errors: Floats, stds: Floats) -> pd.DataFrame:
+    """The share of faces inside each interval, against the share that it claims."""
+    claimed = np.r_[0.1:0.95:0.1, 0.95]
+    inside = np.abs(errors)[:, None] <= stds[:, None] * ndtri(0.5 + claimed / 2)
+    return pd.DataFrame({"claimed": claimed, "measured": inside.mean(0)})

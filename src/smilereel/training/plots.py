@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy.stats import norm
 
-from smilereel.arrays import Floats
 from smilereel.expressions import SMILE, TOP_GRADE
 from smilereel.training.evaluate import Metrics
+from smilereel.training.inspection import calibration
 
 ORANGE, GREY = "#e16e14", "#9aa0a6"
 MODEL_NAMES = {"gp": "GP", "kpls": "KPLS", "pls": "PLS", "svr": "SVR", "starter": "Starter"}
@@ -26,13 +25,6 @@ def figure_4(metrics: dict[str, Metrics], split: str) -> Figure:
     axes.bar(labels, mae, color=colours, yerr=np.abs([mae - low, high - mae]), capsize=4)
     axes.set(ylabel="Mean absolute error", title=f"Smile intensity, {split} faces")
     return figure
-
-
-def calibration(errors: Floats, stds: Floats) -> pd.DataFrame:
-    """The share of faces inside each interval, against the share that it claims."""
-    claimed = np.r_[0.1:0.95:0.1, 0.95]
-    inside = np.abs(errors)[:, None] <= stds[:, None] * norm.ppf(0.5 + claimed / 2)
-    return pd.DataFrame({"claimed": claimed, "measured": inside.mean(0)})
 
 
 def diagnostics(predictions: pd.DataFrame, name: str) -> Figure:

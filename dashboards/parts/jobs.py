@@ -1,0 +1,57 @@
+"""Long work runs as `smilereel` commands, so the page stays free and no lock is waited for."""
+
+import subprocess
+import sys
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+from .data import workspace
+
+
+@dataclass(frozen=True)
+class Job:
+    arguments: tuple[str, ...]
+    process: subprocess.Popen[bytes]
+    log: Path
+
+    @property
+    def running(self) -> bool:
+        return self.process.poll() is None
+
+    def errors(self) -> list[str]:
+        if not self.process.poll():
+            return []
+        lines = self.log.read_text(errors="replace").splitlines()
+        ours = [line.removeprefix("error: ") for line in lines if line.startswith("error: ")]
+        return ours or [f"It stopped unexpectedly; see {self.log}."]
+
+
+_latest: dict[tuple[Path, tuple[str, ...]], Job] = {}
+
+
+def start(*arguments: str) -> None:
+    """Unless the same command is running already."""
+    here = workspace()
+    if (earlier := _latest.get((here.root, arguments))) and earlier.running:
+        return
+    log = here.state / "logs" / f"{arguments[0]}-{uuid.uuid4().hex[:8]}.log"
+    log.parent.mkdir(exist_ok=True)
+    with log.open("wb") as output:
+        command = [sys.executable, "-P", "-m", "smilereel", *arguments]
+        process = subprocess.Popen(
+            command, cwd=here.root, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        )
+    _latest[here.root, arguments] = Job(arguments, process, log)
+
+
+def started(command: str) -> list[Job]:
+    root = workspace().root
+    return [
+        job for key, job in list(_latest.items()) if key[0] == root and job.arguments[0] == command
+    ]
+
+
+def dismiss(job: Job) -> None:
+    _latest.pop((workspace().root, job.arguments), None)
+    job.log.unlink(missing_ok=True)

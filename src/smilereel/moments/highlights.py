@@ -1,0 +1,80 @@
+"""Episodes of an expression: onset, apex and offset, each inside one shot."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.signal import find_peaks, peak_widths
+
+from smilereel.arrays import Floats, Ints
+from smilereel.moments.smoothing import runs
+
+LEAST_GRADE = 1.0
+BRIDGED_SECONDS = 1.5  # a face lost for less than this does not end its smile
+SLOPE_SECONDS = 1.5  # the longest onset or offset
+CROWD_POWER = 0.35
+
+
+class Episode(NamedTuple):
+    """Rows of the frames table."""
+
+    first: int
+    apex: int
+    last: int
+
+
+def worth(merit: Floats, n_faces: Ints) -> Floats:
+    """Twenty people at a Large Smile are worth more than one who is Thrilled."""
+    return np.asarray(np.nan_to_num(merit) * n_faces**CROWD_POWER)
+
+
+def episodes(times: Floats, shots: Ints, group: Floats, value: Floats) -> Iterator[Episode]:
+    """In time order, never overlapping. The apex has the most `value`; a frame with none is never it."""
+    for rows in runs(shots):
+        if np.nan_to_num(group[rows]).max() < LEAST_GRADE:
+            continue
+        curve = _bridged(times[rows], group[rows])
+        cores = _cores(curve)
+        for index, (first, last) in enumerate(cores):
+            apex = first + int(value[rows[first : last + 1]].argmax())
+            if value[rows[apex]] > 0:
+                # Each may grow halfway to its neighbour.
+                low = (cores[index - 1][1] + first) // 2 + 1 if index else 0
+                high = (
+                    (last + cores[index + 1][0]) // 2 if index + 1 < len(cores) else len(rows) - 1
+                )
+                onset, offset = (
+                    _foot(times, curve, rows, *ends) for ends in ((first, low), (last, high))
+                )
+                yield Episode(*map(int, rows[[onset, apex, offset]]))
+
+
+def _bridged(times: Floats, group: Floats) -> Floats:
+    seen = np.flatnonzero(~np.isnan(group))
+    after = np.searchsorted(seen, np.arange(len(group))).clip(0, len(seen) - 1)
+    gap = times[seen[after]] - times[seen[(after - 1).clip(0)]]
+    filled = np.interp(times, times[seen], group[seen], left=0, right=0)
+    return np.where(np.isnan(group), filled * (gap < BRIDGED_SECONDS), group)
+
+
+def _cores(curve: Floats) -> list[tuple[int, int]]:
+    """The high part of each peak that a real dip parts from its neighbours, so a held smile is one."""
+    padded = np.pad(curve, 1)
+    peaks, found = find_peaks(padded, height=LEAST_GRADE, prominence=0.5)
+    dips = np.clip(0.4 * padded[peaks], 0.5, 1.25)
+    keep = found["prominences"] >= dips
+    bases = dips[keep], found["left_bases"][keep], found["right_bases"][keep]
+    _, _, left, right = peak_widths(padded, peaks[keep], 1, bases)
+    cores: list[tuple[int, int]] = []
+    for first, last in zip(np.floor(left).astype(int), np.ceil(right).astype(int) - 2, strict=True):
+        if not cores or first > cores[-1][1]:  # two peaks of one height share a core
+            cores.append((first, last))
+    return cores
+
+
+def _foot(times: Floats, curve: Floats, rows: Ints, edge: int, limit: int) -> int:
+    """From a core's edge, down the slope to where it has nearly levelled out."""
+    path = np.arange(edge, limit + 1) if limit >= edge else np.arange(edge, limit - 1, -1)
+    path = path[:400][np.abs(times[rows[path[:400]]] - times[rows[edge]]) <= SLOPE_SECONDS]
+    lowest = curve[path].min()
+    return int(path[np.argmax(curve[path] <= lowest + 0.1 * (curve[edge] - lowest))])

@@ -1,0 +1,157 @@
+"""Rank the highlights of saved results, with the reviewers' say."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from smilereel.moments.highlights import LEAST_GRADE, episodes, worth
+from smilereel.moments.likeness import Likenesses
+from smilereel.review.journal import APPROVED, REJECTED, Entry
+from smilereel.scoring.result import Moment, Result
+
+REVIEW_KINDS = ("highlight", "verdict", "thumbnail")
+
+
+@dataclass(frozen=True)
+class Highlight:
+    result: Result
+    apex: Moment
+    start: float
+    end: float
+    worth: float
+    sketch: str = ""  # of a photo
+    verdict: str = ""
+
+    @property
+    def path(self) -> Path:
+        return self.result.photo_path(self.apex.photo) if self.apex.photo else self.result.source
+
+    @property
+    def content(self) -> str:
+        """What reviews of it are filed under. An album's own digest changes as photos are added."""
+        return (
+            self.result.photo_digest(self.apex)
+            if self.apex.photo
+            else self.result.report.source_digest
+        )
+
+    def holds(self, entry: Entry) -> bool:
+        if self.apex.photo:
+            return entry.content == self.content
+        return entry.time is not None and self.start <= entry.time < self.end
+
+
+def ranked(
+    results: Iterable[Result],
+    reviews: Sequence[Entry] = (),
+    min_faces: int = 1,
+    rejected: bool = False,
+) -> Iterator[Highlight]:
+    """Best first, and approved before all others. With `rejected`, those keep their places."""
+    by_content = defaultdict(list)
+    for entry in reviews:
+        by_content[entry.content].append(entry)
+    distinct = {result.report.source_digest: result for result in results}  # a copy counts once
+    highlights = [
+        highlight
+        for result in distinct.values()
+        for highlight in _reviewed(result, highlights_of(result, min_faces), by_content, min_faces)
+        if rejected or highlight.verdict != REJECTED
+    ]
+    highlights.sort(key=lambda h: (h.verdict != APPROVED, -h.worth))
+    seen = Likenesses()
+    return (h for h in highlights if not h.sketch or seen.is_new(h.sketch) or h.verdict == APPROVED)
+
+
+def why_fewer(found: int, asked: int, min_faces: int, reviews: Sequence[Entry]) -> str:
+    crowd = f" with {min_faces} or more faces" if min_faces > 1 else ""
+    rejections = (
+        ", and rejected ones not at all" if any(e.text == REJECTED for e in reviews) else ""
+    )
+    return (
+        f"Only {found} of the {asked} moments asked for: no others reach a group score of "
+        f"{LEAST_GRADE:g}{crowd}. A held smile or a burst of photos counts once{rejections}."
+    )
+
+
+@lru_cache(maxsize=20_000)
+def highlights_of(result: Result, min_faces: int = 1) -> list[Highlight]:
+    if result.apex is None:
+        return []
+    frames, merit = result.table("frames"), result.table("merit")
+    times, group, n_faces = (frames[name].to_numpy() for name in ("time", "group", "n_faces"))
+    value = (
+        worth(merit["merit"].to_numpy(), n_faces) * (n_faces >= min_faces) * (group >= LEAST_GRADE)
+    )
+    columns = {name: frames[name].to_numpy() for name in frames}
+    if result.report.kind == "album":
+        return [
+            Highlight(result, Moment.at(columns, row), 0, 0, value[row], merit["sketch"][row])
+            for row in np.flatnonzero(value)
+        ]
+    ends = np.r_[times[1:], result.report.duration]
+    return [
+        Highlight(
+            result, Moment.at(columns, apex), float(times[first]), float(ends[last]), value[apex]
+        )
+        for first, apex, last in episodes(times, columns["shot"], group, value)
+    ]
+
+
+def _reviewed(
+    result: Result, highlights: list[Highlight], reviews: dict[str, list[Entry]], min_faces: int
+) -> Iterator[Highlight]:
+    """A verdict on a moment outranks one on its video, whose approval covers its chosen frame."""
+    said = reviews.get(result.report.source_digest, [])
+    overall = next((entry.text for entry in reversed(said) if entry.kind == "verdict"), "")
+    chosen = next((entry for entry in reversed(said) if entry.kind == "thumbnail"), None)
+    cover = result.moment_at(chosen.time or 0, chosen.name) if chosen else result.apex
+    for highlight in [*highlights, *_outside(result, highlights, said, min_faces)]:
+        about = reviews.get(highlight.content, []) if highlight.apex.photo else said
+        own = [e for e in about if e.kind == "highlight" and highlight.holds(e)]
+        is_cover = cover is not None and _covers(highlight, cover)
+        verdict = own[-1].text if own else overall if overall == REJECTED or is_cover else ""
+        if chosen and cover and is_cover and cover.n_faces >= min_faces:
+            highlight = replace(highlight, apex=cover)
+        yield replace(highlight, verdict=verdict) if verdict else highlight
+
+
+def _covers(highlight: Highlight, moment: Moment) -> bool:
+    return (
+        moment.photo == highlight.apex.photo
+        if moment.photo
+        else highlight.start <= moment.time < highlight.end
+    )
+
+
+def _outside(
+    result: Result, highlights: list[Highlight], said: list[Entry], min_faces: int
+) -> list[Highlight]:
+    """Approved moments of a video that its present scores do not make a highlight."""
+    extra: list[Highlight] = []
+    last_word = {entry.time: entry for entry in said if entry.kind == "highlight"}
+    for entry in last_word.values() if result.report.kind == "video" else ():
+        others = [*highlights, *extra]
+        if entry.text != APPROVED or any(h.holds(entry) for h in others):
+            continue
+        moment = result.moment_at(entry.time or 0)
+        frames = result.table("frames", ["time", "shot"])
+        shot = frames["time"][
+            frames["shot"] == frames["shot"][frames["time"].searchsorted(moment.time)]
+        ]
+        start = max(moment.time - 1, shot.min(), *(h.end for h in others if h.end <= moment.time))
+        end = min(
+            moment.time + 1, shot.max() + 1e-3, *(h.start for h in others if h.start > moment.time)
+        )
+        if moment.n_faces >= min_faces or min_faces == 1:
+            extra.append(Highlight(result, moment, start, end, moment.group))
+    return extra
+
+
+def top(highlights: Iterable[Highlight], count: int) -> list[Highlight]:
+    return list(islice(highlights, count))
