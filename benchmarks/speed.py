@@ -32,6 +32,9 @@ WAYS = {
     "Decoding alone": decode,
     "**smilereel**": partial(smilereel.score, model="starter"),
     "smilereel, saving tables and pictures": score_and_save,
+    "smilereel, with action units and emotions": partial(
+        smilereel.score, model="starter", action_units=True, emotions=True
+    ),
     "smilereel, `paper` preset": partial(smilereel.score, preset="paper"),
 }
 

@@ -42,7 +42,8 @@ def deploy(workspace: Workspace, work_pool: str) -> str:
             client.read_work_pool(work_pool)
         except ObjectNotFound:
             raise SmilereelError(
-                f"No work pool is called {work_pool}. Make it: prefect work-pool create --type process NAME"
+                f"No work pool is called {work_pool}. Make it: prefect work-pool create --type "
+                "process NAME"
             ) from None
     parameters = {"root": str(workspace.root)}
     if workspace.params.schedule.sync:

@@ -6,7 +6,6 @@ from typing import Any
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import ThreadPoolTaskRunner
-from prefect.utilities.annotations import quote
 
 from smilereel.errors import SmilereelError
 from smilereel.ops import footage
@@ -32,7 +31,7 @@ def score_videos(
 ) -> list[footage.Scored]:
     names = [source.name.as_posix() for source in sources]
     futures = [
-        score_video.submit(name, root, quote(source), model, everything)  # type: ignore[call-overload]
+        score_video.submit(name, root, source, model, everything)
         for name, source in zip(names, sources, strict=True)
     ]
     outcomes = []
@@ -55,7 +54,7 @@ def rescore(root: str, everything: bool = False, only: list[str] | None = None) 
         scorer = make_scorer(workspace)
         if todo := step(footage.to_do)(workspace, sources, scorer, everything):
             on_runner = score_videos.with_options(task_runner=_task_runner(workspace))
-            outcomes = on_runner(root, quote(todo), scorer.model.name, everything)  # type: ignore[call-overload]
+            outcomes = on_runner(root, todo, scorer.model.name, everything)
             problems += [outcome.problem for outcome in outcomes if outcome.problem]
             if reports := [outcome.report for outcome in outcomes if outcome.report]:
                 run.drift = footage.drift(reports)
@@ -82,7 +81,7 @@ def _task_runner(workspace: Workspace) -> Any:
     if not address:
         return ThreadPoolTaskRunner(max_workers=1)  # one video already keeps several cores busy
     from distributed import Client
-    from prefect_dask import DaskTaskRunner
+    from prefect_dask.task_runners import DaskTaskRunner
 
     try:
         Client(address, timeout=15, set_as_default=False).close()
@@ -95,7 +94,10 @@ def _summary(drift: dict[str, float], model: str) -> str:
     summary = f"Scored {drift['videos']:.0f} videos or albums with model {model}."
     if "coverage" not in drift:
         return summary
-    return f"{summary} It graded {drift['coverage']:.0%} of the faces, and was unsure of {drift['unsure_share']:.0%}."
+    return (
+        f"{summary} It graded {drift['coverage']:.0%} of the faces, and was unsure of "
+        f"{drift['unsure_share']:.0%}."
+    )
 
 
 def _log_drift(workspace: Workspace, drift: dict[str, float], model: str) -> list[str]:

@@ -23,7 +23,10 @@ from smilereel.selects.library import Library
 from smilereel.workspace import Workspace
 
 PAGES = ("videos", "video", "highlights", "models", "labels", "operations", "study")
-SIGN_IN = '[auth]\nredirect_uri="a"\ncookie_secret="b"\nclient_id="c"\nclient_secret="d"\nserver_metadata_url="e"\n'
+SIGN_IN = (
+    '[auth]\nredirect_uri="a"\ncookie_secret="b"\nclient_id="c"\nclient_secret="d"\n'
+    'server_metadata_url="e"\n'
+)
 
 
 @pytest.fixture
@@ -122,10 +125,10 @@ def test_a_name_is_never_markup(here):
     assert "<i>" not in html_report(here, Result.load(here.results / name))
 
 
-def test_missing_footage_and_a_damaged_result_are_explained(here):
-    (here.videos / "smile.mp4").unlink()
+def test_changed_footage_and_a_damaged_result_are_explained(here):
+    (here.videos / "smile.mp4").write_text("another")
     (here.results / "party/result.json").write_text("{")
-    assert "moved or deleted" in words(show("video")) and "damaged" in words(show("videos"))
+    assert "changed since" in words(show("video")) and "damaged" in words(show("videos"))
 
 
 def test_the_queue_labels_skips_and_undoes(here):

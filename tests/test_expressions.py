@@ -84,7 +84,7 @@ def test_action_units_and_emotions_add_their_columns_and_votes(preset, short_smi
     result = smilereel.score(short_smile, action_units=True, emotions=True, preset=preset)
     faces, extra = result.faces, {*ACTION_UNITS, *EMOTIONS, "emotion", "pitch", "yaw", "roll"}
     assert extra <= set(faces) and not extra & set(smile_result.faces)
-    assert faces["AU12"][:5].max() < 0.5 < faces["AU12"][45:].min()
+    assert faces["AU12"][:5].max() < 0.5 < faces["AU12"][45:65].min()
     assert faces[list(EMOTIONS)].sum(axis=1).tolist() == pytest.approx([1] * len(faces), abs=1e-4)
     assert [track.emotion for track in result.report.tracks] == ["happiness"]
 

@@ -182,7 +182,8 @@ def test_the_published_ferplus_tables(smile_frames, smile_result, tmp_path):
 def test_of_a_video_only_the_labelled_frames_are_kept(short_smile, source, table, tmp_path):
     shutil.copy(short_smile, source / "clip.mp4")
     ingested = table(
-        "video,time,smile\nclip.mp4,0,0\nclip.mp4,0:01.5,3\nclip.mp4,1.501 s,3\nclip.mp4,1:02.5,4\nclip.mp4,soon,1\n"
+        "video,time,smile\nclip.mp4,0,0\nclip.mp4,0:01.5,3\nclip.mp4,1.501 s,3\n"
+        "clip.mp4,1:02.5,4\nclip.mp4,soon,1\n"
     )
     assert (
         sorted(ingested.grades().values()) == [0, 3]
@@ -303,7 +304,7 @@ def test_only_new_or_changed_pictures_are_processed_and_no_label_is_lost(
 ):
     assert table(CLEAN).processed == 3
     assert table(CLEAN.replace("2.5", "1")).processed == 0
-    save_photo(source / "photos/c.png", smile_frames[70])
+    save_photo(source / "photos/c.png", smile_frames[68])
     next_batch = table("image,smile\nphotos/c.png,4\nphotos/d.png,2\n")
     assert next_batch.processed == 2 and sorted(next_batch.grades().values()) == [0, 1, 2, 4]
 

@@ -156,7 +156,7 @@ def test_an_awkward_copy(make, smile_frames, smile_result, tmp_path):
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".ts", ".avi", ".h264"])
 def test_seeking_finds_the_frames_that_reading_did(suffix, tmp_path):
-    ramp = [np.full((48, 64, 3), shade, np.uint8) for shade in range(0, 240)]
+    ramp = [np.full((48, 64, 3), shade, np.uint8) for shade in range(240)]
     clip = write_video(tmp_path / f"a{suffix}", ramp, rate=10, options={"g": "25", "crf": "1"})
     with Video(clip) as video:
         read = [(frame.time, frame.grey.mean()) for frame in video.frames()]

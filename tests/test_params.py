@@ -36,7 +36,10 @@ def test_a_mistake_is_named_with_what_is_allowed(text, message, tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_as_people_type_and_save_it(encoding, tmp_path):
-    text = "score:\r\ngate:\r\n  automatic: no\r\n  stage_worsening: 1e-1\r\ningest:\r\n  exclude_raters: 7\r\n"
+    text = (
+        "score:\r\ngate:\r\n  automatic: no\r\n  stage_worsening: 1e-1\r\ningest:\r\n  "
+        "exclude_raters: 7\r\n"
+    )
     params = read(tmp_path, text.encode(encoding))
     assert (params.gate.automatic, params.gate.stage_worsening) == (False, 0.1)
     assert params.ingest.exclude_raters == ("7",) and params.score == Params().score

@@ -1,7 +1,6 @@
 """Training and the gate, without the orchestration."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import smilereel
@@ -106,18 +105,14 @@ def test_action_units_and_emotions_pass_the_same_gate(team, starter):
     assert won and "Action units" in reason and "Emotion" in reason
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_fifty_labels_are_never_worse_than_the_starter(seed, data, starter, tmp_path):
-    frames = pd.read_csv(data / "media/frames.csv")
-    frames = frames.assign(video=[data / "media" / name for name in frames["video"]])
-    frames[["video", "time", "rater", "smile"]].to_csv(tmp_path / "frames.csv", index=False)
-    table = ingest(tmp_path / "workspace", tmp_path / "frames.csv").dataset.table.sample(
-        frac=1, random_state=seed
+@pytest.mark.parametrize("seed", range(5))
+def test_fifty_noisy_labels_leave_the_starter_as_good_as_it_was(seed, team, starter):
+    truth = predict(starter, team)["smile"]
+    noisy = np.clip(
+        truth + np.random.default_rng(seed).normal(0, 0.5, len(team)) * (truth > 0.5), 0, 5
     )
-    faces = Dataset(table.assign(split=["train"] * 50 + ["test"] * (len(table) - 50)))
-    rest = faces.split("test")
-    errors = [
-        np.abs(predict(model, rest)["smile"] - rest.table["smile"]).mean()
-        for model in (fit_challenger(faces, TrainSettings(), ()), starter)
-    ]
-    assert errors[0] <= errors[1] + 1e-9
+    fifty = Dataset(team.table.assign(smile=noisy, split="train").sample(50, random_state=seed))
+    assert (
+        np.abs(predict(fit_challenger(fifty, TrainSettings(), ()), team)["smile"] - truth).mean()
+        < 0.02
+    )

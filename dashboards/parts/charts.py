@@ -102,10 +102,12 @@ def group_curve(
             "mark": {"type": "line", "strokeWidth": 1.3},
             "encoding": {"x": x("time"), "y": y("smile"), "color": colour},
         })  # fmt: skip
+    click = {"type": "point", "fields": ["row"], "toggle": False}
+    tip = {"field": "score", "title": "Group score", "format": ".1f"}
     layers.append({
-        "params": [{"name": "picked", "select": {"type": "point", "fields": ["row"], "toggle": False}}],
+        "params": [{"name": "picked", "select": click}],
         "mark": {"type": "rect", "opacity": 0.001, "cursor": "pointer"},
-        "encoding": {"x": x("from"), "x2": {"field": "to"}, "tooltip": [{"field": "score", "title": "Group score", "format": ".1f"}]},
+        "encoding": {"x": x("from"), "x2": {"field": "to"}, "tooltip": [tip]},
     })  # fmt: skip
     return data, {"height": 260, "layer": layers}
 

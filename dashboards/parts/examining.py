@@ -1,6 +1,7 @@
 """A model's behaviour on the labelled faces that it never learnt from."""
 
 from functools import lru_cache
+from typing import Any
 
 import altair as alt
 import cv2
@@ -67,7 +68,7 @@ def show_checks(version: str) -> None:
         curve = inspection.calibration(
             (faces["grade"] - faces["label"]).to_numpy(), faces["std"].to_numpy()
         )
-        share = {"axis": alt.Axis(format="%"), "scale": alt.Scale(domain=[0, 1])}
+        share: dict[str, Any] = {"axis": alt.Axis(format="%"), "scale": alt.Scale(domain=[0, 1])}
         base = alt.Chart(curve, height=300).encode(
             x=alt.X("claimed", title="How sure it says it is", **share)
         )

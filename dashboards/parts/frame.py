@@ -96,12 +96,13 @@ def _faces(result: Result, moment: Moment, faces: pd.DataFrame, photo: Photo, zo
         sighting = Sighting.in_result(result, moment, box)
         with cards.container(border=True, width=232, gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.image(cut_out(photo.colour(), tuple(zoom * v for v in box))[0], width=64)  # type: ignore[arg-type]
+                st.image(cut_out(photo.colour(), tuple(zoom * v for v in box))[0], width=64)
                 if pd.isna(face.smile):
                     st.markdown(f"**{number}. Not scored**  \nturned or hidden")
                 else:
                     st.markdown(
-                        f"**{number}. {face.stage}**  \n{face.smile:.1f} ± {Z90 * face.smile_std:.1f}"
+                        f"**{number}. {face.stage}**  \n{face.smile:.1f} ± "
+                        f"{Z90 * face.smile_std:.1f}"
                     )
             if said := sighting.among(labels):
                 st.caption(f"Corrected to {STAGES[int(said[-1].grade or 0)]}")

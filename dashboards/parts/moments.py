@@ -28,7 +28,7 @@ ACROSS = 4
 FORMATS = {"Premiere or Resolve (XML)": "xml", "OpenTimelineIO": "otio", "EDL": "edl"}
 
 
-def verdict_buttons(key: str, current: str, record: Callable[[str], object]) -> None:
+def verdict_buttons(key: str, current: str, record: Callable[[str], None]) -> None:
     """Pressing the one that is on takes the verdict back."""
     for verdict, label, icon in ((APPROVED, "Approve", "check"), (REJECTED, "Reject", "close")):
         on = current == verdict

@@ -43,7 +43,8 @@ def place(moment: Moment) -> str:
 
 
 def score(moment: Moment, expression: str = SMILE) -> str:
-    return f"{stage_name(moment.group) if expression == SMILE else expression}, {moment.group:.1f} of 5"
+    name = stage_name(moment.group) if expression == SMILE else expression
+    return f"{name}, {moment.group:.1f} of 5"
 
 
 def when(time: datetime) -> str:

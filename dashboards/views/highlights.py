@@ -9,7 +9,8 @@ st.title("Highlights")
 results = [result for result in data.shelf().results.values() if result.report.expression == SMILE]
 if results:
     st.markdown(
-        "The best moments of every video and album. Approved ones come first, and rejected ones are left out of exports."
+        "The best moments of every video and album. Approved ones come first, and rejected ones "
+        "are left out of exports."
     )
     with st.container(horizontal=True):
         count = st.selectbox("How many", (8, 12, 24, 48, 96), 1, width=140)

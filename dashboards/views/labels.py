@@ -44,7 +44,8 @@ def labelling() -> None:
         return
     if not waiting:
         st.info(
-            "No faces are waiting. The queue fills when `smilereel rescore` or a retrain scores new footage."
+            "No faces are waiting. The queue fills when `smilereel rescore` or a retrain scores "
+            "new footage."
         )
         st.button("Undo", on_click=undo, disabled=not mine, shortcut="U")
         return

@@ -29,7 +29,8 @@ def titled(version: str) -> str:
 def confirm(version: str, back: bool) -> None:
     pause = " Automatic promotion pauses until someone promotes again." if back else ""
     st.markdown(
-        f"New videos will be graded by **{trust.name_of(version)}**. Earlier results stay as they are.{pause}"
+        f"New videos will be graded by **{trust.name_of(version)}**. Earlier results stay as they "
+        f"are.{pause}"
     )
     if (
         st.button("Yes, roll back" if back else "Yes, promote", type="primary")
@@ -143,7 +144,8 @@ def what_changed() -> None:
     if old is not None and new is not None:
         errors = [(faces["grade"] - faces["label"]).abs().mean() for faces in (old, new)]
         st.markdown(
-            f"**On the same {len(new):,} faces** the average error goes from {errors[0]:.2f} to {errors[1]:.2f}. They differ most on these:"
+            f"**On the same {len(new):,} faces** the average error goes from {errors[0]:.2f} to "
+            f"{errors[1]:.2f}. They differ most on these:"
         )
         rows = (new["grade"] - old["grade"]).abs().nlargest(8).index
         examining.face_strip(
@@ -183,7 +185,8 @@ if known and (decision := known[names[0]].decision):
     box(f"**The last challenger, version {names[0]}, {words}.** {ui.plain(decision.reason)}")
 elif not known:
     st.info(
-        "No model has been trained here yet. Add labels, then press **Retrain now** under Operations."
+        "No model has been trained here yet. Add labels, then press **Retrain now** under "
+        "Operations."
     )
 if champion.paused:
     st.warning(

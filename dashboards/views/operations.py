@@ -47,7 +47,8 @@ def drift(history: list[runs.Run]) -> None:
         st.caption("Drift shows here once a retrain or `smilereel rescore` has scored some faces.")
         return
     st.caption(
-        "If the unsure share climbs, the footage is unlike what the model knows. Labelling the queue helps."
+        "If the unsure share climbs, the footage is unlike what the model knows. Labelling the "
+        "queue helps."
     )
     colour = alt.Color(
         "What",

@@ -42,7 +42,8 @@ def rate(result: Result) -> None:
 
 st.title("Summary study")
 st.markdown(
-    "Each video is summarised in two ways, shown in random order. Rate how well each tells its story."
+    "Each video is summarised in two ways, shown in random order. Rate how well each tells its "
+    "story."
 )
 rated = {
     entry.content for entry in journal.entries(workspace, "rating") if entry.who == access.who()
@@ -71,9 +72,11 @@ with st.expander("Findings so far"):
     if found.anova:
         f, p = found.anova
         st.markdown(
-            f"One-way ANOVA: F = {f:.2f}, p = {p:.3g}. {'They differ.' if p < 0.05 else 'No clear difference.'}"
+            f"One-way ANOVA: F = {f:.2f}, p = {p:.3g}. "
+            f"{'They differ.' if p < 0.05 else 'No clear difference.'}"
         )
     else:
         st.markdown(
-            f"Too few ratings to compare. It takes {study.FEWEST_RATINGS} of each method, not all alike."
+            f"Too few ratings to compare. It takes {study.FEWEST_RATINGS} of each method, not all "
+            "alike."
         )

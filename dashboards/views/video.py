@@ -48,7 +48,8 @@ def heading(result: Result) -> None:
         st.markdown(
             f"The {'happiest moment' if report.expression == 'smile' else 'apex'} is at "
             f"**{ui.plain(ui.place(apex))}**: {ui.score(apex, report.expression)}, with "
-            f"{ui.counted(apex.n_faces, 'face')}. Graded by {ui.plain(trust.name_of(report.model))}, "
+            f"{ui.counted(apex.n_faces, 'face')}. Graded by "
+            f"{ui.plain(trust.name_of(report.model))}, "
             f"which was unsure of {report.faces_unsure / report.faces_scored:.0%} of the faces."
         )
     for warning in result.warnings:
@@ -71,7 +72,8 @@ def explore(result: Result, curves: data.Curves, key: str) -> None:
     if len(times) > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
-                "Click the curve to see any frame. The band is how unsure the model is; dashes are cuts."
+                "Click the curve to see any frame. The band is how unsure the model is; dashes "
+                "are cuts."
             )
             people = result.report.kind == "video" and st.toggle("Each person")
         if times[-1] > ZOOM_FROM_SECONDS and result.report.kind == "video":

@@ -62,7 +62,8 @@ for problem in problems:
 
 if not results:
     st.info(
-        "Nothing has been scored yet. Press **Add a video**, or put footage in `data/videos` and run `smilereel rescore`."
+        "Nothing has been scored yet. Press **Add a video**, or put footage in `data/videos` and "
+        "run `smilereel rescore`."
     )
 else:
     search, order, paging = st.columns([3, 1.2, 1])

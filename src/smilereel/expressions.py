@@ -13,9 +13,9 @@ EMOTIONS = ("neutral", "happiness", "surprise", "sadness", "anger", "disgust", "
 
 # A team's own expression may not take the name of a column in a label table or a result.
 TAKEN_COLUMNS = frozenset({
-    SMILE, EMOTION, *EMOTIONS, "smiling", "action_units", "image", "video", "time", "rater", "subject",
-    "event", "split", "box", "face", "picture", "source", "group", "frame", "face_id", "x", "y",
-    "width", "height", "confidence", "stage", "weight", "photo", "pitch", "yaw", "roll",
+    SMILE, EMOTION, *EMOTIONS, "smiling", "action_units", "image", "video", "time", "rater",
+    "subject", "event", "split", "box", "face", "picture", "source", "group", "frame", "face_id",
+    "x", "y", "width", "height", "confidence", "stage", "weight", "photo", "pitch", "yaw", "roll",
     "sharpness", "eyes_open", "eye_distance", "off_centre",
 })  # fmt: skip
 

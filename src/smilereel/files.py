@@ -19,7 +19,7 @@ def replacing(path: Path) -> Iterator[Path]:
     aside = path.with_name(f".{uuid.uuid4().hex}.partial{path.suffix}")
     try:
         yield aside
-        os.replace(aside, path)
+        aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
 

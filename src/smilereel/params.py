@@ -8,7 +8,8 @@ from zoneinfo import available_timezones
 
 from cronsim import CronSim, CronSimError
 from pydantic import field_validator
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from smilereel.errors import SmilereelError
 from smilereel.expressions import TAKEN_COLUMNS
@@ -176,10 +177,9 @@ class Params(Section):
     def read(cls, path: Path) -> Self:
         try:
             values = YAML(typ="safe", pure=True).load(path.read_bytes())  # as DVC reads it
-        except YAMLError as error:
-            mark = getattr(error, "problem_mark", None)
-            problem = (
-                f"{error.problem}, at line {mark.line + 1}" if mark else str(error).splitlines()[0]
-            )  # type: ignore[attr-defined]
-            raise SmilereelError(f"{path}: not valid YAML: {problem}") from None
+        except MarkedYAMLError as error:
+            where = f"at line {error.problem_mark.line + 1}"
+            raise SmilereelError(f"{path}: not valid YAML: {error.problem}, {where}") from None
+        except YAMLError:
+            raise SmilereelError(f"{path}: not text; save it as UTF-8") from None
         return cls.checked(values or {}, f"{path}: ")

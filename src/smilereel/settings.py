@@ -82,7 +82,7 @@ def section(kind: type[Section], description: str) -> Any:
 
 def flattened(tree: dict[str, Any], joiner: str = ".") -> dict[str, Any]:
     """Nested dicts as one, with joined keys."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in tree.items():
         if isinstance(value, dict):
             flat |= {

@@ -10,7 +10,8 @@ from typing import TypeVar
 import cv2
 from threadpoolctl import ThreadpoolController
 
-Item, Done = TypeVar("Item"), TypeVar("Done")
+Item = TypeVar("Item")
+Done = TypeVar("Done")
 
 
 def mapped(

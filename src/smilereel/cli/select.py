@@ -42,7 +42,8 @@ def select(
     for rank, h in enumerate(chosen[:LISTED], 1):
         when = "" if h.apex.photo else f" at {clock(h.apex.time)}"
         print(
-            f"{rank:3}  {h.apex.group:.1f} of 5, {plural(h.apex.n_faces, 'face'):9} {h.path.name}{when}"
+            f"{rank:3}  {h.apex.group:.1f} of 5, {plural(h.apex.n_faces, 'face'):9} "
+            f"{h.path.name}{when}"
         )
     print(f"{plural(len(chosen), 'moment')} in {out / 'selects.csv'} and {out / STILLS}.")
     if len(chosen) < top:

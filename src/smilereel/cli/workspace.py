@@ -56,11 +56,12 @@ def ingest(sources: Sources = None, stage: Stage = False) -> None:
     from smilereel.ops.challenge import ingest_labels
 
     with orchestrated(None if stage else "ingest") as workspace:
-        if not stage:
-            return ingest_labels(workspace, sources or ())
-        from smilereel.flows.ingest import ingest as ingest_flow
+        if stage:
+            from smilereel.flows.ingest import ingest as ingest_flow
 
-        return ingest_flow(str(workspace.root))
+            ingest_flow(str(workspace.root))
+        else:
+            ingest_labels(workspace, sources or ())
 
 
 def train(

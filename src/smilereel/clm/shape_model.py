@@ -36,8 +36,8 @@ class ShapeModel(Record):
         variances, vectors = np.linalg.eigh(np.cov(residuals.T))
         return cls(
             mean=mean.ravel(),
-            basis=np.float32(np.c_[rigid, vectors[:, ::-1][:, :modes]]),
-            variances=np.float32(np.r_[np.full(RIGID, 1e6), variances[::-1][:modes]]),
+            basis=np.asarray(np.c_[rigid, vectors[:, ::-1][:, :modes]], np.float32),
+            variances=np.asarray(np.r_[np.full(RIGID, 1e6), variances[::-1][:modes]], np.float32),
         )
 
     def projector(self, precisions: Floats) -> Floats:

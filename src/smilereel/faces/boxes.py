@@ -29,11 +29,10 @@ def overlap(first: Floats, second: Floats) -> Floats:
     return np.asarray(shared / (a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared + 1e-9))
 
 
-def details_of(small: Floats, large: Floats) -> Bools:
-    """Which small boxes are specks well inside a large one, as a tooth in a close-up is."""
-    offsets = np.abs(centres(small)[:, None] - centres(large)) / large[:, 2:]
-    inside = (offsets < 0.45).all(-1) & (sizes(small)[:, None] < sizes(large) / 4)
-    return np.asarray(inside.any(1))
+def inside_any(small: Floats, large: Floats) -> Bools:
+    """Which of the first boxes have their centre within one of the second."""
+    offsets = np.abs(centres(small)[:, None] - centres(large))
+    return np.asarray((offsets < large[:, 2:] / 2).all(-1).any(-1))
 
 
 def pair_off(affinity: Floats, least: float) -> dict[int, int]:

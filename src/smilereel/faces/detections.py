@@ -10,7 +10,9 @@ from smilereel.arrays import Floats, Ints
 from smilereel.media.picture import Picture
 
 # Where eyes, nose tip and mouth corners usually are in a frontal face's box.
-USUAL_POINTS = np.float32([[0.31, 0.39], [0.69, 0.39], [0.5, 0.6], [0.35, 0.77], [0.65, 0.77]])
+USUAL_POINTS = np.asarray(
+    [[0.31, 0.39], [0.69, 0.39], [0.5, 0.6], [0.35, 0.77], [0.65, 0.77]], np.float32
+)
 
 
 @dataclass(frozen=True)

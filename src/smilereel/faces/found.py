@@ -1,7 +1,7 @@
 """The faces of one picture."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -39,7 +39,14 @@ class Faces:
         found = largest_first(found)
         shapes, confidence = landmarker.acquire(grey, found)
         outline = np.where((confidence >= TRUSTED)[:, None], boxes.around(shapes), found.boxes)
-        return cls(np.arange(len(found)), outline, shapes, confidence)
+        faces = cls(np.arange(len(found)), outline, shapes, confidence).without_specks(
+            outline[confidence >= TRUSTED]
+        )
+        return replace(faces, ids=np.arange(len(faces)))
+
+    def without_specks(self, fitted: Floats) -> Self:
+        """A detection that cannot be fitted and lies within a face is its eye or its teeth."""
+        return self[np.flatnonzero(self.fitted | ~boxes.inside_any(self.boxes, fitted))]
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:

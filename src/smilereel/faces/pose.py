@@ -18,4 +18,5 @@ def head_pose(shapes: Floats) -> Floats:
     away = np.cross(across, down)
     pitch = -np.arctan2(away[:, 1], away[:, 2])
     yaw = np.arcsin(np.clip(away[:, 0], -1, 1))
-    return np.degrees(np.stack([pitch, yaw, np.arctan2(down[:, 0], across[:, 0])], axis=1))
+    roll = np.arctan2(down[:, 0], across[:, 0])
+    return np.asarray(np.degrees([pitch, yaw, roll]).T)

@@ -17,7 +17,7 @@ def find_faces(picture: Picture, detector: Detector, landmarker: Landmarker) -> 
     """Largest first. A tight crop in which the detector saw nothing is tried as its own box."""
     faces = Faces.fit(picture.grey, detector(picture), landmarker)
     if not faces.fitted.any() and is_crop(picture):
-        whole = fit_box(picture, np.float32([0, 0, *picture.size]), landmarker)
+        whole = fit_box(picture, np.asarray([0, 0, *picture.size], np.float32), landmarker)
         if whole.confidence[0] >= SURE:
             return whole
     return faces
@@ -41,5 +41,5 @@ def labelled_face(
         return faces[np.argsort(-boxes.sizes(faces.boxes), kind="stable")[:1]]
     overlap = boxes.overlap(faces.boxes, box[None])[:, 0] * faces.fitted
     if overlap.max(initial=0) > 0.25:
-        return faces[overlap.argmax()[None]]
+        return faces[overlap.argmax(0, keepdims=True)]
     return fit_box(picture, box, landmarker)

@@ -1,4 +1,4 @@
-"""Follow faces through a shot: the landmark fit carries them, and detections start and check them."""
+"""Follow faces through a shot: the fit carries them, and detections start and check them."""
 
 from dataclasses import dataclass, field
 from itertools import count
@@ -110,13 +110,13 @@ class Tracker:
         waiting = [track for track in self._tracks if track.fitted != time]
         for track in waiting:
             track.visible = False
-        overlap = boxes.overlap(found.boxes, np.reshape([track.box for track in held], (-1, 4)))
-        confirmed = boxes.pair_off(overlap, SAME_FACE)
+        held_boxes = np.reshape([track.box for track in held], (-1, 4))
+        confirmed = boxes.pair_off(boxes.overlap(found.boxes, held_boxes), SAME_FACE)
         for match in confirmed.values():
             held[match].detected = time
 
         fresh = found[[face for face in range(len(found)) if face not in confirmed]]
-        faces = Faces.fit(grey, fresh, self._landmarker)
+        faces = Faces.fit(grey, fresh, self._landmarker).without_specks(held_boxes)
         expected = np.reshape([track.expected_box(time) for track in waiting], (-1, 4))
         last_seen = np.reshape([track.box for track in waiting], (-1, 4))
         nearness = _nearness(faces.boxes, expected)

@@ -34,7 +34,7 @@ class YuNet:
         small = resize(bgr, scaled(picture.size, CLOSE_UP_SIDE / longest))
         close_ups = self._padded(small, CLOSE_UP_MARGIN).moved(_zoom(small, picture) * np.eye(2, 3))
         close_ups = close_ups[boxes.sizes(close_ups.boxes) > min(picture.size) / 3]
-        found = (found[~boxes.details_of(found.boxes, close_ups.boxes)] + close_ups).distinct()
+        found = (found + close_ups).distinct()
         return found + self._lying_down(bgr, picture, found) if sideways else found
 
     def _lying_down(self, bgr: Image, picture: Picture, upright: Detections) -> Detections:
@@ -74,7 +74,7 @@ def onnx_network(model: bytes) -> Network:
             scores = np.sqrt(np.clip(is_face * is_object, 0, 1))[:, 0]
             hits = np.flatnonzero(scores > LEAST_SCORE)
             if len(hits):
-                cell = np.float32(np.divmod(hits, bgr.shape[1] // stride)[::-1]).T
+                cell = np.asarray(np.divmod(hits, bgr.shape[1] // stride)[::-1], np.float32).T
                 extent = np.exp(box[hits, 2:])
                 found += Detections(
                     stride * np.hstack([cell + box[hits, :2] - extent / 2, extent]),

@@ -20,7 +20,7 @@ def _neighbour_minus_centre(angle: float) -> Floats:
 
 
 def _uniform_bins() -> Ints:
-    """A bin each for the 58 patterns that change at most twice round the circle; one for the rest."""
+    """A bin each for the 58 patterns with at most two changes of bit; one for the rest."""
     codes = np.arange(256, dtype=np.uint8)
     uniform = np.bitwise_count(codes ^ (codes << 1 | codes >> 7)) <= 2
     return np.where(uniform, np.cumsum(uniform) - 1, BINS - 1)

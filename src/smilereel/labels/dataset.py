@@ -40,7 +40,7 @@ class LabelReport(BaseModel):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A row per face: `face`, `picture`, `source`, `subject`, `group`, `split`, chips and labels."""
+    """A row per face: `face`, `picture`, `source`, `subject`, `group`, `split`, chips, labels."""
 
     table: pd.DataFrame
 
@@ -68,7 +68,7 @@ class Dataset:
         return np.asarray(self.table.reindex(columns=list(targets)), float)
 
     def having(self, *targets: str) -> Self:
-        return self[~np.isnan(self.labels(*targets)).all(1)]
+        return self[np.asarray(~np.isnan(self.labels(*targets)).all(1))]
 
     @property
     def groups(self) -> Ints:

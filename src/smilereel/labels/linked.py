@@ -34,11 +34,12 @@ def use_copies(rows: Iterable[Row], labels: Path) -> None:
 def _copies(rows: Iterable[Row], labels: Path) -> dict[Path, list[Row]]:
     copies = defaultdict(list)
     for row in rows:
-        if isinstance(row.picture, Path) and not row.problem:
-            if is_frame(row) or not Path(os.path.normpath(row.picture)).is_relative_to(labels):
-                where = [row.cells.get(name) for name in ("image", "video", "time")]
-                key = ascii([row.file.parent.relative_to(labels).as_posix(), *where])
-                copies[labels / LINKED / f"{files.short_hash(key)}.jpg"].append(row)
+        if row.problem or not isinstance(row.picture, Path):
+            continue
+        if is_frame(row) or not Path(os.path.normpath(row.picture)).is_relative_to(labels):
+            where = [row.cells.get(name) for name in ("image", "video", "time")]
+            key = ascii([row.file.parent.relative_to(labels).as_posix(), *where])
+            copies[labels / LINKED / f"{files.short_hash(key)}.jpg"].append(row)
     return copies
 
 

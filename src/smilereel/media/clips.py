@@ -89,7 +89,7 @@ def _sound(excerpt: Excerpt, samples: int) -> Floats:
     end = None
     for time, block in _decode_sound(excerpt.path, start):
         at = round((time - start) * SAMPLE_RATE)
-        # Some containers keep time to the millisecond; following that would leave gaps that crackle.
+        # Some containers keep time to the millisecond; following that would crackle.
         at = end if end is not None and abs(at - end) < SAMPLE_RATE / 200 else at
         if at >= samples:
             break

@@ -1,5 +1,8 @@
 """Read a video in one streaming pass, timed by its presentation timestamps."""
 
+from __future__ import annotations
+
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -53,6 +56,7 @@ class Video:
         self.end = 0.0
         self._converter = VideoReformatter()
         self._failures = 0
+        self._is_avi = self.container.format.name == "avi"
 
     def __enter__(self) -> Self:
         return self
@@ -173,8 +177,13 @@ class Video:
 
     def _decode(self) -> Iterator[av.VideoFrame]:
         try:
+            recent: deque[av.Packet[av.VideoStream]] = deque(maxlen=2)
             for packet in self.container.demux(self.stream):
                 self._failures += packet.is_corrupt
+                if recent and self._is_join(recent[-1], packet):
+                    self._failures -= sum(earlier.is_corrupt for earlier in recent)
+                    recent.clear()
+                recent.append(packet)
                 try:
                     for stored in packet.decode():
                         self._failures += stored.is_corrupt
@@ -184,12 +193,23 @@ class Video:
         except av.FFmpegError:
             self._failures += 1
 
+    def _is_join(
+        self, packet: av.Packet[av.VideoStream], following: av.Packet[av.VideoStream]
+    ) -> bool:
+        """Transport streams laid end to end skip a count, which flags sound packets before it."""
+        if following.dts is None or packet.dts is None:
+            return False
+        step = (following.dts - packet.dts) * packet.time_base * self.rate
+        return self.container.format.name == "mpegts" and following.is_keyframe and step < 1.5
+
     def _stamp(self, stored: av.VideoFrame) -> float | None:
-        ticks, unit = stored.best_effort_timestamp, self.stream.time_base
+        # AVI stores no presentation times, and FFmpeg guesses them wrongly around B-frames.
+        ticks = stored.dts if self._is_avi else stored.best_effort_timestamp
+        unit = self.stream.time_base
         return None if ticks is None or unit is None else float(ticks * unit)
 
     def _is_cut_short(self) -> bool:
-        if self.container.format.name == "avi":  # FFmpeg scales its duration to the bytes there are
+        if self._is_avi:  # FFmpeg scales its duration to the bytes there are
             declared = float(self.stream.frames * (self.stream.time_base or 0))
         elif self.stream.duration:
             declared = self.duration

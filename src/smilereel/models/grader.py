@@ -57,7 +57,7 @@ class Grader(Record):
     ) -> tuple[Floats, Floats]:
         """From the GP's own output to a grade and its standard deviation."""
         if baseline:
-            # Both estimate one error: the prior knows which faces are hard, the GP knows the raters.
+            # Both estimate one error: the prior knows the hard faces, and the GP the raters.
             mean, std = baseline[0] + mean, np.sqrt((baseline[1] ** 2 + std**2) / 2)
         if self.link:
             mean, std = self.link(mean, std)

@@ -29,7 +29,7 @@ def worth(merit: Floats, n_faces: Ints) -> Floats:
 
 
 def episodes(times: Floats, shots: Ints, group: Floats, value: Floats) -> Iterator[Episode]:
-    """In time order, never overlapping. The apex has the most `value`; a frame with none is never it."""
+    """In time order, never overlapping. The apex has the most `value`, and must have some."""
     for rows in runs(shots):
         if np.nan_to_num(group[rows]).max() < LEAST_GRADE:
             continue
@@ -58,7 +58,7 @@ def _bridged(times: Floats, group: Floats) -> Floats:
 
 
 def _cores(curve: Floats) -> list[tuple[int, int]]:
-    """The high part of each peak that a real dip parts from its neighbours, so a held smile is one."""
+    """The top of each peak that a real dip parts from its neighbours: a held smile is one."""
     padded = np.pad(curve, 1)
     peaks, found = find_peaks(padded, height=LEAST_GRADE, prominence=0.5)
     dips = np.clip(0.4 * padded[peaks], 0.5, 1.25)

@@ -1,5 +1,7 @@
 """Paper 1's summary: k-means on the frames' scores, and the frame nearest each centroid."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from smilereel.arrays import Floats, Ints
@@ -47,7 +49,7 @@ def _nearest_to_centroids(values: Floats, counts: Ints, k: int) -> Ints:
     bounds = cuts[[0, *edges[::-1]]]
 
     nearest = []
-    for low, high in zip(bounds[:-1], bounds[1:], strict=True):
+    for low, high in pairwise(bounds):
         centroid = np.average(values[low:high], weights=counts[low:high])
         nearest.append(low + np.abs(values[low:high] - centroid).argmin())
     return np.array(nearest)

@@ -127,9 +127,9 @@ def erase(workspace: Workspace, erasure: Erasure) -> None:
     for source, kept in erasure.kept_rows.items():
         _rewrite(workspace.labels, source, kept, forgotten)
     for row in erasure.rows:  # pictures that lie outside their source's own folder
-        if isinstance(row.picture, Path) and workspace.labels in row.picture.resolve().parents:
-            if not is_frame(row):
-                row.picture.unlink(missing_ok=True)
+        photo = row.picture if isinstance(row.picture, Path) and not is_frame(row) else None
+        if photo and workspace.labels in photo.resolve().parents:
+            photo.unlink(missing_ok=True)
 
 
 def purge_dvc_cache(workspace: Workspace, erasure: Erasure) -> int:

@@ -21,7 +21,7 @@ HEADLINES = ("faces", "mae", "rmse", "correlation", "coverage", "au_f1", "emotio
 def model_card(training: Training, bundle: Bundle) -> str:
     smile = bundle.graders[SMILE]
     rows = [
-        f"| {method} | {side} | {' | '.join(f'{figures[k]:g}' if k in figures else '' for k in HEADLINES)} |"
+        f"| {method} | {side} | {' | '.join(str(figures.get(k, '')) for k in HEADLINES)} |"
         for method, sides in training.metrics.items()
         for side, figures in sides.items()
     ]

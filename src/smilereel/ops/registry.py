@@ -31,9 +31,9 @@ SIGNATURE = ModelSignature(
 )  # fmt: skip
 # What scoring imports. smilereel itself travels inside the model, as it is not on PyPI.
 REQUIREMENTS = (
-    "av", "cronsim", "filelock", "huggingface-hub", "mlflow", "numba", "numpy", "onnx", "onnxruntime",
-    "opencv-python-headless", "pandas", "pillow", "pillow-heif", "platformdirs", "pydantic", "ruamel.yaml",
-    "scipy", "threadpoolctl",
+    "av", "cronsim", "filelock", "huggingface-hub", "mlflow", "numba", "numpy", "onnx",
+    "onnxruntime", "opencv-python-headless", "pandas", "pillow", "pillow-heif", "platformdirs",
+    "pydantic", "ruamel.yaml", "scipy", "threadpoolctl",
 )  # fmt: skip
 
 

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
@@ -20,8 +21,13 @@ def main(command: list[str]) -> int:
     done = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: done.set())
     child = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+
+    def finish_after(wait: Callable[[], object]) -> None:
+        wait()
+        done.set()
+
     for wait in (child.wait, lambda: os.read(0, 1)):
-        threading.Thread(target=lambda wait=wait: (wait(), done.set()), daemon=True).start()  # type: ignore[misc]
+        threading.Thread(target=finish_after, args=(wait,), daemon=True).start()
 
     family: set[psutil.Process] = set()
     while True:  # noted as they appear, since orphans cannot be traced back to us

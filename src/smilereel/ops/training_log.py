@@ -72,7 +72,8 @@ def save_training(
             by_source=labels.by_source,
             by_rater=labels.by_rater,
             metrics=comparison.metrics,
-            **origin,
+            data_hash=origin["data_hash"],
+            git_commit=origin["git_commit"],
         )
         files.write(out / versions.CARD, model_card(training, bundle))
         mlflow.log_artifact(str(out / versions.CARD))
@@ -138,5 +139,5 @@ def _log_run(
     mlflow.log_params(params)
     mlflow.set_tags(origin | {"mlflow.source.git.commit": origin["git_commit"]})
     source = HTTPDatasetSource("dvc://data/faces")
-    mlflow.log_input(MetaDataset(source, "faces", origin["data_hash"]), "training")
+    mlflow.log_input(MetaDataset(source, "faces", origin["data_hash"]), "training")  # type: ignore[abstract]
     mlflow.log_metrics(flattened(metrics, "_"))

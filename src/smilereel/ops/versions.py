@@ -1,4 +1,4 @@
-"""The workspace's model versions and its champion. These files are the truth; MLflow mirrors them."""
+"""The model versions and the champion. These files are the truth; MLflow mirrors them."""
 
 import shutil
 from collections.abc import Iterator

@@ -11,16 +11,19 @@ from smilereel.workspace import Workspace
 
 PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{name}</title>
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <style>
-body {{ font: 17px/1.5 system-ui, sans-serif; color: #2b2f36; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }}
+body {{ font: 17px/1.5 system-ui, sans-serif; color: #2b2f36 }}
+body {{ max-width: 60rem; margin: 2rem auto; padding: 0 1rem }}
 img {{ max-width: 100%; border-radius: 6px }}
 li {{ white-space: pre-wrap }}
 footer {{ color: #6b7078; font-size: 14px; margin-top: 3rem }}
 </style>
 <h1>{name}</h1>
 {body}
-<footer>Scored by smilereel with model {model}. It measures visible expression, not feelings.</footer>
+<footer>Scored by smilereel with model {model}.
+It measures visible expression, not feelings.</footer>
 </html>
 """
 
@@ -32,7 +35,8 @@ def html_report(workspace: Workspace, result: Result) -> str:
         picture = previews.frames(workspace, result, [cover])[0]
         where = cover.photo or clock(cover.time)
         parts += [
-            f"<p>The best moment is at {escape(where)}, with a group score of {cover.group:.1f} out of {TOP_GRADE}.</p>",
+            f"<p>The best moment is at {escape(where)}, with a group score of {cover.group:.1f} "
+            f"out of {TOP_GRADE}.</p>",
             _image(picture.read_bytes(), "jpeg", "The best moment"),
             "<h2>Summary</h2>",
             _image((result.folder / "summary.jpg").read_bytes(), "jpeg", "Summary frames"),
@@ -61,4 +65,5 @@ def chosen_cover(workspace: Workspace, result: Result) -> Moment | None:
 
 
 def _image(content: bytes, kind: str, description: str) -> str:
-    return f'<img alt="{description}" src="data:image/{kind};base64,{base64.b64encode(content).decode()}">'
+    encoded = base64.b64encode(content).decode()
+    return f'<img alt="{description}" src="data:image/{kind};base64,{encoded}">'

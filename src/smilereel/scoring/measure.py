@@ -52,8 +52,8 @@ def measure(
     }
     counts = [len(seen.faces) for seen in batch]
     found = Faces.join([seen.faces for seen in batch])
-    zoom = np.repeat(np.float32([seen.zoom for seen in batch]), counts)[:, None]
-    sizes = np.repeat(np.float32([seen.size for seen in batch]), counts, axis=0)
+    zoom = np.repeat(np.asarray([seen.zoom for seen in batch], np.float32), counts)[:, None]
+    sizes = np.repeat(np.asarray([seen.size for seen in batch], np.float32), counts, axis=0)
     outlines, shapes = zoom * found.boxes, zoom[..., None] * (found.shapes + 0.5) - 0.5
     scorable = found.scorable(sizes)
 

@@ -18,6 +18,8 @@ from smilereel.models.grader import Z90
 from smilereel.scoring.result import Moment, Result
 from smilereel.scoring.table import Table
 
+Label = tuple[tuple[float, float], str, str]  # where, what, and how it is anchored
+
 # Blue, green, red.
 INK, GRID, LINE, BAND, PEAK = (
     (70, 60, 55),
@@ -91,9 +93,9 @@ def draw_timeline(result: Result) -> Image:
         return np.stack(np.broadcast_arrays(x, y), axis=-1)
 
     def fixed(points: Floats) -> Floats:  # OpenCV draws between pixels in sixteenths
-        return np.rint(16 * points).astype(np.int32)
+        return np.asarray(np.rint(16 * points), np.int32)
 
-    labels = []
+    labels: list[Label] = []
     for grade, stage in enumerate(scale_names(result.report.expression)):
         y = round(place(0, grade)[1])
         cv2.line(image, (left, y), (right, y), GRID)
@@ -138,7 +140,7 @@ def _stretches(frames: Table, most: int) -> Iterator[Floats]:
             yield points[:, stretch]
 
 
-def _lettered(image: Image, labels: Sequence[tuple[tuple[float, float], str, str]]) -> Image:
+def _lettered(image: Image, labels: Sequence[Label]) -> Image:
     canvas = PIL.Image.fromarray(image)
     for position, text, anchor in labels:
         ImageDraw.Draw(canvas).text(position, text, INK, _font(), anchor)

@@ -166,7 +166,7 @@ class Result:
 @lru_cache(maxsize=4096)
 def _moment_at(result: Result, time: float, photo: str) -> Moment:
     frames = {name: column.to_numpy() for name, column in result.table("frames").items()}
-    named = np.flatnonzero(frames["photo"] == photo) if "photo" in frames else []
+    named = np.flatnonzero(frames.get("photo", np.empty(0, object)) == photo)
     return Moment.at(
         frames, int(named[0] if len(named) else np.abs(frames["time"] - time).argmin())
     )

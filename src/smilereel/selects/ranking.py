@@ -11,10 +11,10 @@ import numpy as np
 
 from smilereel.moments.highlights import LEAST_GRADE, episodes, worth
 from smilereel.moments.likeness import Likenesses
-from smilereel.review.journal import APPROVED, REJECTED, Entry
+from smilereel.review.journal import APPROVED, REJECTED, Entry, Kind
 from smilereel.scoring.result import Moment, Result
 
-REVIEW_KINDS = ("highlight", "verdict", "thumbnail")
+REVIEW_KINDS: tuple[Kind, ...] = ("highlight", "verdict", "thumbnail")
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,13 @@ def ranked(
         highlight
         for result in distinct.values()
         for highlight in _reviewed(result, highlights_of(result, min_faces), by_content, min_faces)
-        if rejected or highlight.verdict != REJECTED
     ]
     highlights.sort(key=lambda h: (h.verdict != APPROVED, -h.worth))
     seen = Likenesses()
-    return (h for h in highlights if not h.sketch or seen.is_new(h.sketch) or h.verdict == APPROVED)
+    distinct_moments = (
+        h for h in highlights if not h.sketch or seen.is_new(h.sketch) or h.verdict == APPROVED
+    )
+    return (h for h in distinct_moments if rejected or h.verdict != REJECTED)
 
 
 def why_fewer(found: int, asked: int, min_faces: int, reviews: Sequence[Entry]) -> str:
@@ -92,7 +94,7 @@ def highlights_of(result: Result, min_faces: int = 1) -> list[Highlight]:
     if result.report.kind == "album":
         return [
             Highlight(result, Moment.at(columns, row), 0, 0, value[row], merit["sketch"][row])
-            for row in np.flatnonzero(value)
+            for row in np.flatnonzero(value).tolist()
         ]
     ends = np.r_[times[1:], result.report.duration]
     return [

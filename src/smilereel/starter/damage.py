@@ -32,14 +32,14 @@ def reframe(grey: Image, shape: Floats, rng: Generator) -> tuple[Image, Floats]:
         low = np.maximum(shape.min(0) - size * (rng.uniform(-0.04, 0.12, 2) + (0, 0.15)), 0)
         high = shape.max(0) + size * rng.uniform(-0.06, 0.1, 2)
         (left, top), (right, bottom) = low.astype(int), high.astype(int)
-        grey, shape = grey[top:bottom, left:right], shape - np.float32([left, top])
+        grey, shape = grey[top:bottom, left:right], shape - np.asarray([left, top], np.float32)
     return grey, shape
 
 
 def turn(crop: Image, shape: Floats, rng: Generator, amount: float) -> tuple[Image, Floats]:
     """Foreshorten in perspective, as a turned or nodding head is."""
     side = len(crop)
-    corners = np.float32([[0, 0], [side, 0], [side, side], [0, side]])
+    corners = np.asarray([[0, 0], [side, 0], [side, side], [0, side]], np.float32)
     moved = corners + rng.normal(0, amount * side, (4, 2)).astype(np.float32)
     moved = Similarity.between(moved, corners)(moved)
     homography = cv2.getPerspectiveTransform(corners, moved)

@@ -40,7 +40,7 @@ def fit_grader(
     share = _earned_share(mean, targets, groups) if prior else 1.0
     compact = {
         "weights": share * gp.posterior_.weights,
-        "whitener": np.float32(gp.posterior_.whitener),
+        "whitener": np.asarray(gp.posterior_.whitener, np.float32),
     }
     grader = Grader(
         descriptors=settings.descriptors,
@@ -62,7 +62,9 @@ def fit_projection(features: Floats, components: int | None) -> Projection | Non
         return None
     sample = features[np.random.default_rng(0).permutation(len(features))[:5000]]
     pca = PCA(min(components, len(sample) - 1), random_state=0).fit(sample)
-    return Projection(mean=np.float32(pca.mean_), axes=np.float32(pca.components_.T))
+    return Projection(
+        mean=np.asarray(pca.mean_, np.float32), axes=np.asarray(pca.components_.T, np.float32)
+    )
 
 
 def fit_link(latent: Floats, grades: Floats) -> Link:

@@ -32,7 +32,7 @@ def worst_faces(bundle: Bundle, faces: Dataset, count: int = 12) -> pd.DataFrame
 
 
 def relevance(bundle: Bundle, chips: Chips) -> Floats:
-    """ARD on the chip, 0 to 1: how many length scales the GP's input moves when a patch is wiped."""
+    """ARD on the chip, 0 to 1: how far, in length scales, wiping a patch moves the GP's input."""
     chips = chips[:SAMPLE]
     smile = bundle.graders[SMILE]
 

@@ -30,7 +30,9 @@ class FourWays(BaseModel):
 
     def headlines(self) -> dict[str, Metrics]:
         units, emotions = self.action_units, self.emotions
-        figures = {way: dict(units.metrics[way]) if units else {} for way in FOUR_WAYS}
+        figures: dict[str, Metrics] = {
+            way: dict(units.metrics[way]) if units else {} for way in FOUR_WAYS
+        }
         for way, counts in emotions.confusion.items() if emotions else ():
             figures[way]["emotion_accuracy"] = float(np.trace(counts) / np.sum(counts))
         return figures

@@ -43,7 +43,7 @@ class Graded:
         return (self.name,)
 
     def tallies(self, truth: Floats, predictions: Predictions) -> Floats:
-        return np.c_[np.abs(predictions[self.name] - truth[:, 0]), np.ones(len(truth))]
+        return np.column_stack([np.abs(predictions[self.name] - truth[:, 0]), np.ones(len(truth))])
 
     def error(self, totals: Floats) -> Floats:
         return np.asarray(totals[..., 0] / totals[..., 1])
@@ -62,7 +62,7 @@ class Emotions(Graded):
         super().__init__(EMOTION)
 
     def tallies(self, truth: Floats, predictions: Predictions) -> Floats:
-        return np.c_[chosen_emotions(predictions) != truth[:, 0], np.ones(len(truth))]
+        return np.column_stack([chosen_emotions(predictions) != truth[:, 0], np.ones(len(truth))])
 
     def blind_guess(self, truth: Floats) -> Predictions:
         return {name: np.full(len(truth), (truth == k).mean()) for k, name in enumerate(EMOTIONS)}

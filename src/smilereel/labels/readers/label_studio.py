@@ -98,4 +98,5 @@ def _values(control: str, value: dict[str, Any]) -> dict[str, Any]:
         if set(units := column_names(choices)) <= set(ACTION_UNITS):
             return {unit: int(unit in units) for unit in ACTION_UNITS}
         return {control: choices[0]}
-    return {control: value[key] for key in ("rating", "number") if key in value}
+    number = value.get("rating", value.get("number"))
+    return {} if number is None else {control: number}

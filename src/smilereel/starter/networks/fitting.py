@@ -36,7 +36,7 @@ def convolution(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn
 
 def optimise(network: nn.Module, batch_loss: Callable[[], Tensor], steps: int) -> None:
     """AdamW on a one-cycle schedule."""
-    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last).train()
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, 4e-3, total_steps=steps, pct_start=0.05, anneal_strategy="linear"
@@ -45,7 +45,7 @@ def optimise(network: nn.Module, batch_loss: Callable[[], Tensor], steps: int) -
     for step in range(1, steps + 1):
         optimiser.zero_grad()
         loss = batch_loss()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         optimiser.step()
         schedule.step()
         running += loss.item()
@@ -58,7 +58,7 @@ def optimise(network: nn.Module, batch_loss: Callable[[], Tensor], steps: int) -
 def export(network: nn.Module, side: int, path: Path) -> None:
     example = (torch.zeros(2, side, side, dtype=torch.uint8),)
     torch.onnx.export(
-        network.to(memory_format=torch.contiguous_format),  # type: ignore[call-overload]
+        network.to(memory_format=torch.contiguous_format),
         example,
         path,
         input_names=["crops"],

@@ -48,7 +48,7 @@ class Locator(nn.Module):
     def forward(self, crops: Tensor) -> Tensor:
         with torch.autocast("cpu", enabled=self.training):
             hidden = self.body(crops)
-        return self.base + self.head(hidden.float())  # type: ignore[no-any-return]
+        return self.base + self.head(hidden.float())
 
 
 def train_locator(corpus: pd.DataFrame, shapes: Floats, steps: int) -> nn.Module:

@@ -1,0 +1,150 @@
+"""The retraining loop through its commands, with no server running beforehand."""
+
+import base64
+import json
+import sys
+import urllib.request
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import DATA, ROOT, SMILEREEL, run, scratch, timed
+from smilereel.geometry import CHIP
+from smilereel.labels.dataset import Dataset, LabelReport
+from smilereel.models.bundle import STARTERS, Bundle
+from smilereel.ops import processes
+from smilereel.ops.versions import ranking, versions
+from smilereel.params import TrainSettings
+from smilereel.starter import damage
+from smilereel.training.challenger import compare, fit_challenger
+from smilereel.training.evaluate import predict
+from smilereel.workspace import Workspace
+
+
+def fit_augmented(faces, count=34_000):
+    table = Dataset.load(faces).split("train").table.sample(count, replace=True, random_state=0)
+    rng, chips = np.random.default_rng(0), Dataset(table).chips("locator").pixels
+    jittered = (CHIP.cut(chip, damage.jitter(CHIP, rng, 0.03, 0.04, 4)) for chip in chips)
+    dataset = Dataset(
+        table.assign(locator_pixels=[damage.degrade(c, rng, 0.2).tobytes() for c in jittered])
+    )
+    compare(fit_challenger(dataset, TrainSettings(), ()), dataset, with_rivals=True)
+
+
+def served_photos_a_second(root):
+    port, uri = processes.free_port(), {"MLFLOW_TRACKING_URI": f"sqlite:///{root}/mlflow.db"}
+    module = (
+        f"mlflow models serve -m models:/smilereel@champion --env-manager local -p {port}".split()
+    )
+    photo = {
+        "image": base64.b64encode((DATA / "media/photos/pyfeat_group5.jpg").read_bytes()).decode()
+    }
+
+    def ask(photos):
+        body = json.dumps({"dataframe_records": [photo] * photos}).encode()
+        urllib.request.urlopen(
+            urllib.request.Request(
+                f"http://127.0.0.1:{port}/invocations", body, {"Content-Type": "application/json"}
+            )
+        ).read()
+
+    with processes.server("Model", module, root, root / "logs", uri) as server:
+        server.wait_for(f"http://127.0.0.1:{port}/ping")
+        ask(1)
+        return (
+            f"{1000 * timed(lambda: ask(1)):.0f} ms for one photo; "
+            f"{100 / timed(lambda: ask(100)):.0f} a second in a batch of 100"
+        )
+
+
+def fifty_labels(root):
+    """Ten draws of 50 faces, judged on the other people's. The starter has seen none of them."""
+    table = Dataset.load(root / "data/faces").table.dropna(subset="subject")
+    starter, changes = Bundle.load(STARTERS["starter"]), []
+    for seed in range(10):
+        people = pd.Series(table["subject"].unique()).sample(4, random_state=seed)
+        theirs = table["subject"].isin(people)
+        model = fit_challenger(
+            Dataset(table[theirs].sample(50, random_state=seed).assign(split="train")),
+            TrainSettings(),
+            (),
+        )
+        rest = Dataset(table[~theirs])
+        changes.append(
+            np.diff(
+                [
+                    np.abs(predict(m, rest)["smile"] - rest.table["smile"]).mean()
+                    for m in (starter, model)
+                ]
+            )[0]
+        )
+    return (
+        f"change in MAE from {min(changes):+.3f} to {max(changes):+.3f}, mean "
+        f"{np.mean(changes):+.3f}"
+    )
+
+
+def tables():
+    rows = [("Job", "Measured")]
+    with scratch() as folder:
+        root = folder / "workspace"
+
+        def row(name, *commands):
+            costs = [
+                run(*command, cwd=ROOT if command[0] == sys.executable else root)
+                for command in commands
+            ]
+            rows.append(
+                (
+                    name,
+                    f"{sum(c.seconds for c in costs):.0f} s, "
+                    f"{max(c.megabytes for c in costs):,.0f} MB",
+                )
+            )
+
+        run(SMILEREEL, "init", root)
+        (root / "params.yaml").write_text("train: {prior: none}\ningest: {expressions: []}\n")
+        row(
+            "GENKI from ingest to gate, rivals included",
+            (SMILEREEL, "ingest", DATA / "genki/smiles.csv"),
+            (SMILEREEL, "retrain"),
+        )
+        row("`retrain` with nothing changed", (SMILEREEL, "retrain"))
+        row("The same faces by `train --preset paper`", (SMILEREEL, "train", "--preset", "paper"))
+        row(
+            "34,000 augmented faces: GP and rivals",
+            (sys.executable, "-m", "benchmarks.loop", root / "data/faces"),
+        )
+        before = LabelReport.load(root / "data/faces").faces
+        new = pd.read_parquet(DATA / "ferplus/smiles.parquet").query(
+            "split == 'train' and rater == 'model-1'"
+        )
+        new.head(50).to_parquet(folder / "fifty.parquet")
+        row("Adding 50 labels to GENKI", (SMILEREEL, "ingest", folder / "fifty.parquet"))
+        assert LabelReport.load(root / "data/faces").faces >= before + 45
+        row("Adding FER+'s 29,539 faces", (SMILEREEL, "ingest", DATA / "ferplus/emotions.parquet"))
+        rows.append(("`mlflow models serve`", served_photos_a_second(root)))
+
+        methods = [("GENKI test MAE (95% interval)", "GP", "KPLS", "PLS", "SVR")]
+        for name, version in zip(
+            ("Encoder", "PHOG + LPQ (`paper`)"), versions(Workspace(root)), strict=True
+        ):
+            figures = (
+                ranking(version.training.metrics)[1][method.lower()] for method in methods[0][1:]
+            )
+            methods.append(
+                (
+                    name,
+                    *(f"{m['mae']:.3f} ({m['mae_low']:.2f}-{m['mae_high']:.2f})" for m in figures),
+                )
+            )
+
+        run(SMILEREEL, "init", folder / "few")
+        run(SMILEREEL, "ingest", DATA / "media/frames.csv", cwd=folder / "few")
+        rows.append(("50 labels over the starter, ten draws", fifty_labels(folder / "few")))
+    return rows, methods
+
+
+if __name__ == "__main__":
+    fit_augmented(Path(sys.argv[1]))
