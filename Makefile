@@ -9,20 +9,20 @@ demo: .venv/ready
 	$(BIN)/smilereel demo
 
 test: .venv/ready
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 benchmark: .venv/ready .peer/offline-python
 	$(BIN)/python -m benchmarks $(ONLY)
 
 starter: .venv/ready .peer/offline-python
 	@test -d "$(SMILEREEL_SHARED_DIR)" || { echo "Set SMILEREEL_SHARED_DIR to the labelled data."; exit 1; }
-	python -c "import torch" 2>/dev/null || pip install --quiet -c constraints.txt -e ".[starter]"
+	$(BIN)/python -c "import torch" 2>/dev/null || $(BIN)/pip install --quiet -c constraints.txt -e ".[starter]"
 	mkdir -p build/starter
 	ln -sfn "$(abspath $(SMILEREEL_SHARED_DIR))" build/starter/shared
 	ln -sfn "$(CURDIR)/src/smilereel" build/starter/code
@@ -31,13 +31,15 @@ starter: .venv/ready .peer/offline-python
 	cp $(addprefix build/starter/,landmarks.npz starter.npz paper.npz) src/smilereel/weights/
 
 pins: .venv/ready
-	uv pip compile --quiet pyproject.toml --extra dev --extra s3 --universal --python-version 3.11 \
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --extra s3 --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file constraints.txt
 
 .venv/ready: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 	$(INSTALL) --python $(BIN)/python --constraint constraints.txt --editable ".[dev]"
+	mkdir -p data/videos
+	test -e data/labels.dvc || mkdir -p data/labels
 	touch $@
 
 # MediaPipe brings its own OpenCV, and reports usage, so it runs apart and with no network.

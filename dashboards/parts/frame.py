@@ -24,6 +24,7 @@ _excerpts: dict[Path, Future[None]] = {}
 
 def show_frame(result: Result, curves: Curves, row: int) -> None:
     moment, faces = curves.moment(row), curves.faces_between(row, row).sort_values("x")
+    faces["person"] = range(1, len(faces) + 1) if moment.photo else faces["face_id"] + 1
     photo = Photo.read(previews.frames(workspace(), result, [moment])[0])
     zoom = max(photo.size) / max(
         result.report.size or photo_size(result.photo_path(moment.photo or ""))
@@ -52,7 +53,7 @@ def _heat_maps(
     boxes = faces[overlays.BOX].to_numpy() * zoom * small[0] / photo.size[0]
     ways = (
         ("Everyone equal (MAEM)", "maem", 1),
-        ("Nearer faces count more (MAEMw)", "maem_w", faces["weight"]),
+        ("Weighted (MAEMw)", "maem_w", faces["weight"]),
     )
     for column, (title, name, weights) in zip(st.columns(2), ways, strict=True):
         if result.report.expression == "smile":
@@ -91,8 +92,8 @@ def _player(result: Result, time: float) -> None:
 def _faces(result: Result, moment: Moment, faces: pd.DataFrame, photo: Photo, zoom: float) -> None:
     labels = journal.entries(workspace(), "label")
     cards = st.container(horizontal=True)
-    for number, face in enumerate(faces.itertuples(), 1):
-        box = (face.x, face.y, face.width, face.height)
+    for face in faces.itertuples():
+        number, box = face.person, (face.x, face.y, face.width, face.height)
         sighting = Sighting.in_result(result, moment, box)
         with cards.container(border=True, width=232, gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):

@@ -147,7 +147,7 @@ def what_changed() -> None:
             f"**On the same {len(new):,} faces** the average error goes from {errors[0]:.2f} to "
             f"{errors[1]:.2f}. They differ most on these:"
         )
-        rows = (new["grade"] - old["grade"]).abs().nlargest(8).index
+        rows = (new["grade"] - old["grade"]).abs().nlargest(examining.ACROSS).index
         examining.face_strip(
             new.loc[rows],
             [
@@ -175,7 +175,7 @@ def expressions() -> None:
         return
     for title, table in FourWays.model_validate_json(path.read_bytes()).titled().items():
         st.markdown(f"**{title}**")
-        st.dataframe(table, height="content", placeholder="")
+        st.table(table.map(lambda value: "" if pd.isna(value) else f"{value:g}"), width="content")
 
 
 st.title("Models")

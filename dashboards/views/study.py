@@ -54,6 +54,7 @@ groups = [
     for r in data.shelf().results.values()
     if r.report.faces_scored > r.report.frames_with_faces > FRAMES
 ]
+groups.sort(key=lambda result: -result.report.faces_scored / result.report.frames)
 if waiting := [result for result in groups if result.report.source_digest not in rated]:
     st.caption(f"{ui.plain(waiting[0].source.name)}, one of {len(waiting)} left for you.")
     with ui.explaining_errors():

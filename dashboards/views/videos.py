@@ -33,7 +33,12 @@ def card(name: str, result: Result) -> None:
         st.image(previews.thumbnail(workspace, result, cover), width="stretch")
     except SmilereelError:
         st.caption("Its footage has moved or changed.")
-    st.page_link("views/video.py", label=f"**{ui.plain(name)}**", query_params={"name": name})
+    st.page_link(
+        "views/video.py",
+        label=f"**{ui.plain(name)}**",
+        query_params={"name": name},
+        icon=":material/play_circle:",
+    )
     notes = ["No face was scored"]
     if result.apex:
         notes = [

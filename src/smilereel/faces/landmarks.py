@@ -19,6 +19,7 @@ Method = Literal["locator", "clm"]
 
 TRUSTED = 0.5
 SURE = 0.9
+SURE_DETECTION = 0.75  # a doubtful fit on a doubtful detection is seldom a face
 ROLLS = (0, 50, -50, 100, -100)  # degrees; a detector's points stay upright when a head does not
 
 
@@ -84,7 +85,8 @@ class Landmarker:
             trust *= boxes.overlap(boxes.around(shapes), found.boxes[doubtful]).diagonal() > 0.3
             better = (trust > confidence[doubtful]) & (trust >= (SURE if roll else 0))
             best[doubtful[better]], confidence[doubtful[better]] = shapes[better], trust[better]
-        return best, confidence
+        both_in_doubt = (confidence < SURE) & (found.scores < SURE_DETECTION)
+        return best, np.where(both_in_doubt, confidence / 2, confidence)
 
 
 def start_inputs(found: Detections) -> tuple[list[Similarity], Floats]:

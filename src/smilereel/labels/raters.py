@@ -44,7 +44,7 @@ def agreement(ratings: pd.DataFrame) -> list[Agreement]:
                 found.append(
                     Agreement(target=target, raters=pair, faces=len(both), exact=exact, kappa=kappa)
                 )
-    return found
+    return sorted(found, key=lambda pair: pair.target in ACTION_UNITS)
 
 
 def _kappa(first: np.ndarray, second: np.ndarray, graded: bool) -> float | None:

@@ -11,6 +11,7 @@ from smilereel.moments.smoothing import runs
 
 LEAST_GRADE = 1.0
 BRIDGED_SECONDS = 1.5  # a face lost for less than this does not end its smile
+BREATH_SECONDS = 1.0  # nor does a dip this brief
 SLOPE_SECONDS = 1.5  # the longest onset or offset
 CROWD_POWER = 0.35
 
@@ -34,7 +35,7 @@ def episodes(times: Floats, shots: Ints, group: Floats, value: Floats) -> Iterat
         if np.nan_to_num(group[rows]).max() < LEAST_GRADE:
             continue
         curve = _bridged(times[rows], group[rows])
-        cores = _cores(curve)
+        cores = _cores(times[rows], curve)
         for index, (first, last) in enumerate(cores):
             apex = first + int(value[rows[first : last + 1]].argmax())
             if value[rows[apex]] > 0:
@@ -57,7 +58,7 @@ def _bridged(times: Floats, group: Floats) -> Floats:
     return np.where(np.isnan(group), filled * (gap < BRIDGED_SECONDS), group)
 
 
-def _cores(curve: Floats) -> list[tuple[int, int]]:
+def _cores(times: Floats, curve: Floats) -> list[tuple[int, int]]:
     """The top of each peak that a real dip parts from its neighbours: a held smile is one."""
     padded = np.pad(curve, 1)
     peaks, found = find_peaks(padded, height=LEAST_GRADE, prominence=0.5)
@@ -67,7 +68,9 @@ def _cores(curve: Floats) -> list[tuple[int, int]]:
     _, _, left, right = peak_widths(padded, peaks[keep], 1, bases)
     cores: list[tuple[int, int]] = []
     for first, last in zip(np.floor(left).astype(int), np.ceil(right).astype(int) - 2, strict=True):
-        if not cores or first > cores[-1][1]:  # two peaks of one height share a core
+        if cores and times[first] - times[cores[-1][1]] < BREATH_SECONDS:
+            cores[-1] = min(first, cores[-1][0]), max(last, cores[-1][1])
+        else:
             cores.append((first, last))
     return cores
 

@@ -1,6 +1,7 @@
 """Keep MLflow's registry in step with the workspace's versions and champion."""
 
 import shutil
+import warnings
 from importlib.metadata import version as installed
 from importlib.util import find_spec
 from pathlib import Path
@@ -81,6 +82,7 @@ def _register(
         package = Path(scratch) / "smilereel"
         unneeded = shutil.ignore_patterns("__pycache__", "starter*", "paper.npz")
         shutil.copytree(Path(smilereel.__file__).parent, package, ignore=unneeded)
+        warnings.filterwarnings("ignore", "(?s).*input example")  # it would be somebody's face
         logged = mlflow.pyfunc.log_model(
             name="model",
             python_model=str(Path(__file__).with_name("served_model.py")),

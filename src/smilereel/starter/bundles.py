@@ -41,9 +41,10 @@ class Builder:
             describe, labels, faces.index, settings, unseen=faces["unseen"].to_numpy()
         )
 
-        tagged = self._corpus.dropna(subset=VOTES[0]).sort_values(
-            "held_out", ascending=False, kind="stable"
-        )
+        # The faces that the encoder never saw, and then the rest, evenly by emotion.
+        tagged = self._corpus.dropna(subset=VOTES[0])
+        place = tagged.groupby(tagged[VOTES].to_numpy().argmax(1)).cumcount()
+        tagged = tagged.loc[place.mask(tagged["held_out"], -1).sort_values(kind="stable").index]
         faces, describe = self._align(tagged.head(MOST_FACES))
         classes = faces[VOTES].to_numpy().argmax(1)
         emotions = fit_emotions(

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, precision_recall_curve
@@ -129,17 +127,11 @@ def fit_emotions(
     for descriptor in settings.descriptors:
         gram = Gram(describe([descriptor]), settings.c)
         scores = np.stack([gram.out_of_fold(labels == k, known, folds) for k in classes], axis=1)
-        # The SVMs weigh classes equally; adding the log share of each restores the real odds.
-        shares = np.log(np.bincount(labels)[classes])
-        slope = _temperature(
-            scores[known & unseen], shares, labels[known & unseen, None] == classes
-        )
+        mixing, offsets = _calibration(scores[known & unseen], labels[known & unseen])
         weights, biases = zip(*(gram.hyperplane(labels == k, known) for k in classes), strict=True)
         names = [EMOTIONS[k] for k in classes]
-        svm = _svm(
-            names, descriptor, slope * np.transpose(weights), slope * np.array(biases) + shares
-        )
-        candidates.append((svm, classes[(slope * scores + shares).argmax(1)]))
+        svm = _svm(names, descriptor, np.transpose(weights) @ mixing, biases @ mixing + offsets)
+        candidates.append((svm, classes[(scores @ mixing + offsets).argmax(1)]))
     accuracies = [float(np.mean(guess[unseen] == labels[unseen])) for _, guess in candidates]
     return candidates[_clearly_best(accuracies, int(unseen.sum()))][0]
 
@@ -165,8 +157,15 @@ def _clearly_best(merits: list[float], examples: int) -> int:
     return best if merits[best] - merits[0] > 0.5 / np.sqrt(max(examples, 1)) else 0
 
 
-def _temperature(scores: Floats, offsets: Floats, truth: Bools) -> float:
-    def loss(slope: float) -> float:
-        return -float(log_softmax(slope * scores + offsets, axis=1)[truth].sum())
+def _calibration(scores: Floats, labels: Ints) -> tuple[Floats, Floats]:
+    """A linear map from separately trained SVMs' scores to log odds that can be compared.
 
-    return float(minimize_scalar(loss, bounds=(0.1, 10), method="bounded").x)
+    Rare emotions count for more than their share, as otherwise they would never be chosen.
+    """
+    counts = np.bincount(labels)
+    weights = (counts.max() / counts[labels]) ** 0.4
+    logistic = LogisticRegression(max_iter=500).fit(scores, labels, weights)
+    mixing, offsets = logistic.coef_.T, logistic.intercept_
+    if len(logistic.classes_) == 2:  # scikit-learn then gives only the second class's odds
+        return np.c_[np.zeros(2), mixing], np.r_[0, offsets]
+    return mixing, offsets

@@ -52,7 +52,7 @@ class Graded:
         return {self.name: np.full(len(truth), np.median(truth))}
 
     def in_words(self, error: float) -> str:
-        return f"off by {error:.2f} of a stage"
+        return f"off by {error:.3f} of a stage"
 
 
 class Emotions(Graded):
