@@ -4,11 +4,13 @@ import cv2
 import numpy as np
 import pandas as pd
 from scipy.stats import binomtest, bootstrap
+from sklearn.linear_model import LinearRegression
 
-from benchmarks.accuracy import graded, grades
+from benchmarks.accuracy import graded, grades, mediapipe
 from benchmarks.common import labelled, largest_faces
+from smilereel.geometry import eye_distance
 from smilereel.media.picture import jpeg
-from smilereel.starter.corpus import decode
+from smilereel.starter.corpus import decode, labelled_points
 
 DAMAGE = {
     "Face shrunk to 40 px": lambda image, width: jpeg(
@@ -22,7 +24,7 @@ DAMAGE = {
 
 def with_interval(values):
     low, high = bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
-    return f"{values.mean():.2f} ({low:.2f}-{high:.2f})"
+    return f"{values.mean():.2f} ({low:.2f} to {high:.2f})"
 
 
 def tables():
@@ -40,26 +42,48 @@ def tables():
         moved.append((name, f"{(after - before).abs().mean():.3f}", f"{scored.mean():.1%}"))
 
     london = labelled("london/faces.csv")
-    london["smile"] = largest_faces(list(london["image"]), model="starter")["smile"]
-    london["age"] = pd.cut(
-        london["age"], [0, 24, 34, 99], labels=["under 25", "25-34", "35 and over"]
+    faces = largest_faces(list(london["image"]), model="starter", landmarks=True)
+    shapes = labelled_points(faces)
+    mouth = np.linalg.norm(shapes[:, 54] - shapes[:, 48], axis=1) / eye_distance(shapes)
+    london = london.assign(
+        smile=faces["smile"], mouth=mouth, peer=mediapipe(london["image"])["smile"]
     )
-    groups = [("London set (95% intervals)", "People", "Scored", "Neutral", "Smiling")]
-    for column in ("gender", "ethnicity", "age"):
-        for name, rows in london.groupby(column, observed=True):
-            if rows["subject"].nunique() >= 5:
-                scored = rows["smile"].notna()
-                low = binomtest(int(scored.sum()), len(rows)).proportion_ci().low
-                poses = (
-                    rows.loc[scored & (rows["pose"] == pose), "smile"].to_numpy()
-                    for pose in ("neutral", "smiling")
-                )
+    neutral, people = (
+        london[london["pose"] == pose].set_index("subject") for pose in ("neutral", "smiling")
+    )
+    people["neutral"], people["widening"] = (
+        neutral["smile"],
+        100 * (people["mouth"] / neutral["mouth"] - 1),
+    )
+    people["age"] = pd.cut(
+        people["age"], [0, 24, 34, 99], labels=["under 25", "25-34", "35 and over"]
+    )
+    # What is left of a score once two other measures of that person's smile have explained it.
+    measures = people[["widening", "peer"]].fillna(0)
+    measures["square"] = measures["peer"] ** 2
+    known = people["smile"].fillna(0)
+    people["excess"] = known - LinearRegression().fit(measures, known).predict(measures)
+
+    columns = {
+        "neutral": "Neutral",
+        "smile": "Smiling",
+        "widening": "Mouth widens, %",
+        "peer": "MediaPipe's `mouthSmile`",
+        "excess": "Smiling, less what those two predict",
+    }
+    groups = [("London set (95% intervals)", "People", "Scored", *columns.values())]
+    for grouping in ("gender", "ethnicity", "age"):
+        for name, rows in people.groupby(grouping, observed=True):
+            if len(rows) >= 5:
+                scored = rows[["neutral", "smile"]].notna().to_numpy()
+                low = binomtest(int(scored.sum()), scored.size).proportion_ci().low
+                figures = (with_interval(rows[column].dropna().to_numpy()) for column in columns)
                 groups.append(
                     (
                         name.replace("_", " "),
-                        rows["subject"].nunique(),
+                        len(rows),
                         f"{scored.mean():.0%} (from {low:.0%})",
-                        *map(with_interval, poses),
+                        *figures,
                     )
                 )
     return moved, groups
