@@ -38,8 +38,7 @@ pins: .venv/ready
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 	$(INSTALL) --python $(BIN)/python --constraint constraints.txt --editable ".[dev]"
-	mkdir -p data/videos
-	test -e data/labels.dvc || mkdir -p data/labels
+	mkdir -p data/labels data/videos
 	touch $@
 
 # MediaPipe brings its own OpenCV, and reports usage, so it runs apart and with no network.

@@ -82,7 +82,7 @@ smilereel.score(sys.argv[2], "results", fps=10)
 """
 
 
-@pytest.mark.parametrize("moment", [1, 4, 9, 14])
+@pytest.mark.parametrize("moment", [1, 2, 5, 8])
 def test_a_result_is_whole_or_absent_wherever_saving_dies(moment, short_smile, tmp_path):
     smilereel.score(short_smile, tmp_path / "results")
     assert (

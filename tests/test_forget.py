@@ -5,9 +5,12 @@ import pandas as pd
 
 from helpers.cli import run
 from helpers.cli import smilereel as command
-from helpers.labels import save_photo
+from helpers.labels import ingest, save_photo
 from smilereel.labels.dataset import Dataset, LabelReport
+from smilereel.ops.erasing import erase
+from smilereel.ops.erasure import plan
 from smilereel.review import journal, previews, queue
+from smilereel.review.export import export_labels
 from smilereel.review.faces import add_label
 from smilereel.scoring.result import Result
 from smilereel.workspace import Workspace
@@ -81,3 +84,25 @@ def test_a_video_and_then_a_source(workspace, with_prefect):
         "No source, video or subject"
         in command("forget", "nobody", "-y", cwd=workspace, ok=False).stderr
     )
+
+
+def test_only_the_subject_goes_from_a_dropped_folder(tmp_path, smile_frames):
+    shoot = tmp_path / "data/labels/shoot"
+    for number in range(4):
+        save_photo(shoot / f"{number}.jpg", smile_frames[15 * number])
+    (shoot / "a.csv").write_text("image,smile,subject\n0.jpg,0,s0\n1.jpg,1,s1\n")
+    (shoot.parent / "second.csv").write_text("image,smile\nshoot/2.jpg,3\n")
+    ingest(tmp_path)
+    erase(Workspace(tmp_path), plan(Workspace(tmp_path), "s0"))
+    assert sorted(path.name for path in shoot.glob("*.jpg")) == ["1.jpg", "2.jpg", "3.jpg"]
+    assert sorted(ingest(tmp_path).grades().values()) == [1, 3]
+
+
+def test_an_albums_corrections_go_with_it(workspace):
+    here = Workspace(workspace)
+    face = next(face for face in queue.waiting(here) if face.name.endswith(".jpg"))
+    crop = face.picture(here)
+    add_label(here, face, (crop, face.crop_box), 2, "test")
+    export_labels(here)
+    erase(here, plan(here, "party"))
+    assert not anywhere(workspace, crop) and not journal.all_entries(here)

@@ -329,3 +329,57 @@ def test_ck_plus_gives_a_neutral_and_a_peak_frame(smile_frames, tmp_path):
         "S005",
         "3",
     )
+
+
+@pytest.mark.parametrize("name", ["1.csv", "happy.csv", "20270102.csv"])
+def test_a_sources_name_is_not_a_class(name, table, clean):
+    ingested = table(CLEAN, name)
+    assert ingested.grades() == clean and ingested.report.by_target == {"smile": 3}
+    assert ingested.rejected.empty
+
+
+def test_numbered_folders_of_a_tables_pictures_are_not_classes(source, tmp_path):
+    labels = tmp_path / "workspace/data/labels"
+    for folder, name in {"set/1/day": "a", "set/2/day": "b", "set/3/day": "c", "4": "d"}.items():
+        (labels / folder).mkdir(parents=True)
+        shutil.copy(source / f"photos/{name}.png", labels / folder)
+    (labels / "set/t.csv").write_text("image,smile\n1/day/a.png,5\n2/day/b.png,5\n")
+    assert sorted(ingest(tmp_path / "workspace").grades().values()) == [4, 5, 5]
+
+
+def test_each_table_of_a_folder_is_its_own_rater_with_its_own_scale(source, tmp_path):
+    for name, grades in {"first": (0, 1, 2), "second": (0, 3, 2), "third": (1, 4, 6)}.items():
+        rows = (f"photos/{photo}.png,{grade}\n" for photo, grade in zip("abc", grades, strict=True))
+        (source / f"{name}.csv").write_text("image,smile\n" + "".join(rows))
+    ingested = ingest(tmp_path / "workspace", source)
+    assert sorted(ingested.grades().values()) == [0, 2, 2]
+    assert ingested.rejected["file"].tolist() == ["source/third.csv"] * 3
+
+
+def test_the_copies_outlive_their_originals_and_a_second_batch(source, table, clean, smile_frames):
+    table(CLEAN)
+    shutil.rmtree(source / "photos")
+    assert table(CLEAN).grades() == clean
+    for number, name in enumerate("abc"):
+        save_photo(source / f"photos/{name}.png", smile_frames[40 + number])
+    assert len(table(CLEAN).grades()) == 6
+
+
+def test_an_emotions_intensity_is_not_a_smile(table):
+    assert table("image,emotion,intensity\nphotos/a.png,angry,4\n").report.by_target == {
+        "emotion": 1
+    }
+
+
+def test_boxes_as_corners_or_in_a_label_studio_cell(source, table, group_photo):
+    face = smilereel.score(shutil.copy(group_photo, source)).faces.iloc[-1]
+    x, y, width, height = (round(face[name]) for name in ("x", "y", "width", "height"))
+    plain = table(
+        f"image,smile,x,y,width,height\nmulti_face.jpg,2,{x},{y},{width},{height}", into="a"
+    )
+    corners = f"image,smile,xmin,ymin,xmax,ymax\nmulti_face.jpg,2,{x},{y},{x + width},{y + height}"
+    size = {"original_width": 100, "original_height": 100, "rectanglelabels": ["Large Smile"]}
+    cell = json.dumps([{"x": x, "y": y, "width": width, "height": height} | size])
+    exported = pd.DataFrame({"image": ["multi_face.jpg"], "label": [cell]}).to_csv(index=False)
+    assert table(corners, into="b").grades() == table(exported, into="c").grades() == plain.grades()
+    assert "two ways" in table('image,smile,bbox\nmulti_face.jpg,2,"1 2 3 4"').rejected["reason"][0]

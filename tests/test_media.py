@@ -208,6 +208,12 @@ def transparent(image, path):
         ("grey.png", lambda image, path: image.convert("L").save(path)),
         ("grey16.png", sixteen_bit_grey),
         ("deep.tif", lambda image, path: cv2.imwrite(str(path), np.uint16(image)[..., ::-1] * 257)),
+        (
+            "grey_float.tif",
+            lambda image, path: PIL.Image.fromarray(np.float32(image.convert("L")) / 255).save(
+                path
+            ),
+        ),
         ("clear.png", transparent),
     ],
 )
@@ -228,16 +234,25 @@ def test_a_large_photo_has_coordinates_at_its_full_size(group_photo, group, tmp_
     assert list(large / 5) == pytest.approx(list(small), abs=3)
 
 
-@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi"])
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi", ".flv", ".ts"])
 def test_a_truncated_video_keeps_what_there_is_and_says_where_it_stopped(
     suffix, smile_frames, tmp_path
 ):
     options = {"container_options": {"movflags": "faststart"}} if suffix == ".mp4" else {}
     clip = write_video(tmp_path / f"a{suffix}", smile_frames * 2, **options)
-    clip.write_bytes(clip.read_bytes()[: clip.stat().st_size * 3 // 5])
+    clip.write_bytes(clip.read_bytes()[: clip.stat().st_size * 3 // 5 | 1])
     result = smilereel.score(clip)
     assert not result.report.complete and 50 < len(result.frames) < 110 and result.apex.group > 2
     assert f"stopped at {result.frames['time'].max():.1f} s" in result.warnings[0]
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".flv", ".wmv"])
+def test_sound_that_outlasts_the_picture_is_no_damage(suffix, smile_frames, tmp_path):
+    codec = "wmv2" if suffix == ".wmv" else "libx264"
+    clip = write_video(
+        tmp_path / f"a{suffix}", smile_frames[:20], codec=codec, sound=np.zeros(96_000)
+    )
+    assert smilereel.score(clip).report.complete
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".ts"])

@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import wave
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -181,3 +182,10 @@ def test_a_bad_setting_is_named(short_smile, settings, message):
 
 def test_the_starter_models_fit_their_budget():
     assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 15e6
+
+
+def test_results_never_land_among_the_originals(group_photo, tmp_path):
+    (tmp_path / "shoot").mkdir()
+    original = Path(shutil.copy(group_photo, tmp_path / "shoot/summary.jpg"))
+    assert smilereel.score(tmp_path / "shoot", tmp_path).folder.name == "shoot-2"
+    assert original.read_bytes() == group_photo.read_bytes()

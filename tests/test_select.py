@@ -3,6 +3,8 @@
 import shutil
 from fractions import Fraction
 from itertools import pairwise
+from pathlib import Path
+from xml.etree import ElementTree
 
 import av
 import cv2
@@ -138,6 +140,44 @@ def test_reviewers_have_the_last_word(shoot):
     ).start == pytest.approx(2, abs=0.03)
 
 
+def test_renamed_footage_is_still_selected(short_smile, tmp_path):
+    smilereel.score(
+        clip := Path(shutil.copy(short_smile, tmp_path / "z.mp4")), tmp_path / "results"
+    )
+    smilereel.score(clip.rename(tmp_path / "best.mp4"), tmp_path / "results")
+    assert [h.path.name for h in Library.open(tmp_path / "results").available()] == ["best.mp4"]
+
+
+def test_different_people_before_one_backdrop_are_not_a_burst(data, tmp_path):
+    result = smilereel.score(data / "london/smiling", tmp_path)
+    assert len(list(ranked([result]))) >= 0.95 * (result.frames["group"] >= 1).sum() > 30
+
+
+def test_xml_keeps_each_cameras_own_timecode(smile_frames, tmp_path):
+    cameras = {
+        "01:00:00;00": Fraction(30000, 1001),
+        "10:00:00:00": Fraction(30000, 1001),
+        "10:01:00:00": 25,
+    }
+    results = []
+    for number, (timecode, rate) in enumerate(cameras.items()):
+        clip = write_video(
+            tmp_path / f"{number}.mov",
+            smile_frames,
+            rate,
+            prepare=lambda s, t=timecode: s.metadata.update(timecode=t),
+        )
+        results.append(smilereel.score(clip, tmp_path))
+    write_timeline(list(ranked(results)), tmp_path / "cut.xml", handle=5)
+    clips = list(ElementTree.parse(tmp_path / "cut.xml").iter("clipitem"))
+    assert [clip.findtext("file/timecode/string") for clip in clips] == list(cameras)
+    assert [(c.findtext("in"), c.findtext("out")) for c in clips] == [
+        ("0", "72"),
+        ("0", "72"),
+        ("0", "86"),
+    ]
+
+
 def test_footage_that_changed_since_it_was_scored_is_not_cut(smile_frames, tmp_path):
     smilereel.score(write_video(tmp_path / "a.mp4", smile_frames), tmp_path / "results")
     write_video(tmp_path / "a.mp4", smile_frames[::-1])
@@ -201,6 +241,8 @@ def test_flash_and_beep_stay_together_across_unlike_sources(tmp_path):
             tmp_path / name, frames, rate, sound=None if silent else sound, **options
         )
 
+    joined = tmp_path / "joined.ts"
+    joined.write_bytes(flashing("part.ts", 25, (90, 160)).read_bytes() * 2)
     excerpts = [
         Excerpt(flashing("a.mp4", 25, (90, 160)), 3.2, 1.37),
         Excerpt(
@@ -211,6 +253,7 @@ def test_flash_and_beep_stay_together_across_unlike_sources(tmp_path):
         Excerpt(flashing("c.mp4", 24, (48, 64), silent=True), 3.5, 1),
         Excerpt(flashing("d.ts", 30, (120, 160)), 3.01, 1.5),
         Excerpt(flashing("e.mkv", 50, (90, 160)), 3.7, 1),
+        Excerpt(joined, 9.4, 1.2),
     ]
     write_clip(tmp_path / "reel.mp4", excerpts, (320, 180), Fraction(30))
     lit = np.array([frame[90, 160, 0] > 128 for frame in read_frames(tmp_path / "reel.mp4")])
@@ -223,7 +266,7 @@ def test_flash_and_beep_stay_together_across_unlike_sources(tmp_path):
         + blocks[0].time
     )
     beeps = loud[np.r_[True, np.diff(loud) > 0.2]]
-    assert len(flashes) == 5 and beeps == pytest.approx(np.delete(flashes, 2) / 30, abs=1 / 30)
+    assert len(flashes) == 6 and beeps == pytest.approx(np.delete(flashes, 2) / 30, abs=1 / 30)
 
 
 def test_the_best_of_the_real_clips_are_smiles(data, tmp_path):

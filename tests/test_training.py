@@ -1,6 +1,7 @@
 """Training and the gate, without the orchestration."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import smilereel
@@ -115,4 +116,13 @@ def test_fifty_noisy_labels_leave_the_starter_as_good_as_it_was(seed, team, star
     assert (
         np.abs(predict(fit_challenger(fifty, TrainSettings(), ()), team)["smile"] - truth).mean()
         < 0.02
+    )
+
+
+def test_faces_that_are_nearly_all_one_person_still_train(team):
+    train = team.split("train").head(12).table.assign(group=["a"] * 11 + ["b"])
+    faces = Dataset(pd.concat([train, team.split("test").table]))
+    assert (
+        "mae"
+        in compare(fit_challenger(faces, TrainSettings(), ()), faces, True).metrics["kpls"]["test"]
     )

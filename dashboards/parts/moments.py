@@ -50,7 +50,14 @@ def show_highlights(results: list[Result], count: int, min_faces: int = 1) -> No
             "No moment here has a smile" + (f" and {min_faces} faces." if min_faces > 1 else ".")
         )
         return
-    _exports(library, count)
+    if ranking.top(library.available(), count):
+        _exports(library, count)
+    else:
+        st.caption(
+            "There is nothing to export: these moments are rejected, or their footage is gone."
+        )
+    for problem in sorted(library.problems):
+        st.warning(f"Left out of exports. {ui.plain(problem)}")
     for index, highlight in enumerate(shown):
         if index % ACROSS == 0:
             columns = st.columns(ACROSS)

@@ -13,28 +13,28 @@ def forget(
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Erase a source, video or subject from the workspace, and keep it out."""
-    from smilereel.ops import forget as erasing
+    from smilereel.ops import erasing
     from smilereel.ops.challenge import ingest_labels
+    from smilereel.ops.erasure import plan
     from smilereel.ops.prefect_server import connected
     from smilereel.ops.runs import operation
     from smilereel.workspace import Workspace
 
     workspace = Workspace.current()
     with operation(workspace, "forget"):
-        erasure = erasing.plan(workspace, name)
+        erasure = plan(workspace, name)
         print(f"Forgetting {name} erases, here and in DVC's cache:")
         print(f"  {plural(len(erasure.rows), 'label')}, with their pictures and aligned faces")
         print(f"  {plural(len(erasure.reviews), 'review')}")
         print(f"  {plural(len(erasure.results), 'result')}, with their previews")
         for result in erasure.results:
             print(f"    {result.folder}")
-        for source, kept in erasure.kept_rows.items():
-            fate = (
-                f"is rewritten as a table of its {plural(len(kept), 'other row')}"
-                if kept
-                else "goes"
-            )
-            print(f"  The source {source} {fate}.")
+        for source in erasure.sources:
+            print(f"  {source.relative_to(workspace.root)}, with everything in it")
+        for table, kept in erasure.kept_rows.items():
+            if kept:
+                rest = plural(len(kept), "other row")
+                print(f"  {table.relative_to(workspace.root)} is rewritten with its {rest}")
         try:
             yes or confirm("This cannot be undone. Go on?", abort=True)
         except Abort:

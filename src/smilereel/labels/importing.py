@@ -17,7 +17,7 @@ from smilereel.labels.rows import Row
 
 TABLE, PICTURES, ORIGIN = "labels.csv", "pictures", ".origin"
 REVIEW_SOURCE = "review"  # the dashboard's labels
-IDENTITY = ("import_image", "video", "time", "rater", "x", "y", "box")
+IDENTITY = ("import_image", "import_file", "video", "time", "rater", "x", "y", "box")
 
 
 class Imported(NamedTuple):
@@ -40,24 +40,39 @@ def import_source(source: Path, labels: Path, forgotten: Forgotten) -> Imported:
         raise SmilereelError(f"{rows[0].file}: {rows[0].problem}")
 
     folder = _folder_for(source, labels)
-    if forgotten.has_name(folder.name):
-        raise SmilereelError(f"{folder.name} was forgotten in this workspace, and stays out")
     files.write(folder / ORIGIN, os.fsencode(source))
     earlier = (
         [row.cells for row in read_source(folder / TABLE)] if (folder / TABLE).exists() else []
     )
     new = store_pictures(rows, folder, source.parent, forgotten)
 
-    names = {_identity(cells) for cells in new}
+    kept = _carry_over(earlier, new)
+    write_source(folder, kept + new)
+    return Imported(folder.name, len(new), len(kept))
+
+
+def _carry_over(earlier: list[dict[str, str]], new: list[dict[str, str]]) -> list[dict[str, str]]:
+    """The earlier rows that no new one replaces. A new row whose picture has gone gets our copy."""
+    copies = {_picture_named(cells): cells["image"] for cells in earlier if "image" in cells}
+    for cells in new:
+        if not cells["image"] and (copy := copies.get(_picture_named(cells))):
+            cells |= {"image": copy, "import_problem": ""}
+    changed = [copies[name] != c["image"] for c in new if (name := _picture_named(c)) in copies]
+    # A few changed pictures are retouches. Mostly changed is another batch under the same names.
+    names = (
+        {_identity(cells) for cells in new} if sum(changed) <= max(1, len(changed) / 2) else set()
+    )
     contents = {_identity(cells, by="image") for cells in new}
-    kept = [
+    return [
         cells
         for cells in earlier
         if "image" in cells and _identity(cells) not in names
         if _identity(cells, by="image") not in contents
     ]
-    write_source(folder, kept + new)
-    return Imported(folder.name, len(new), len(kept))
+
+
+def _picture_named(cells: dict[str, str]) -> tuple[str, ...]:
+    return tuple(cells.get(name, "") for name in ("import_file", "import_image", "video", "time"))
 
 
 def store_pictures(

@@ -41,7 +41,7 @@ def read_labels(workspace: Workspace) -> Reading:
     rows = [
         row
         for row, source in zip(every, sources, strict=True)
-        if source not in settings.exclude_sources and not forgotten.has_name(source)
+        if source not in settings.exclude_sources
         if row.cells.get("rater") not in settings.exclude_raters and not forgotten.has_row(row)
     ]
     use_copies(rows, workspace.labels)
@@ -96,7 +96,7 @@ def write_dataset(
             for source, part in graded.groupby("source")
         },
         agreement=raters.agreement(ratings),
-        warnings=reading.warnings + _split_warnings(rows),
+        warnings=reading.warnings + _split_warnings(rows) + _conflict_warnings(ratings),
     )
     with files.replacing(workspace.faces / dataset.FACES) as aside:
         faces.to_parquet(aside)
@@ -115,8 +115,16 @@ def _describe_rows(aligned: list[tuple[Label, Aligned]], labels: Path) -> pd.Dat
     rows["subject"] = [label.row.cells.get("subject") for label, _ in aligned]
     rows["stated"] = [label.split for label, _ in aligned]
     named = zip(aligned, rows["source"], strict=True)
-    rows["rater"] = [label.row.cells.get("rater", source) for (label, _), source in named]
+    rows["rater"] = [_rater(label.row, source) for (label, _), source in named]
     return rows.drop(columns=["problem", "file_digest"])
+
+
+def _rater(row: Row, source: str) -> str:
+    """With no `rater` column, each table is one rater."""
+    table = Path(row.table).stem
+    return row.cells.get("rater") or (
+        source if not table or source.startswith(table) else f"{source}/{table}"
+    )
 
 
 def _split(
@@ -161,6 +169,16 @@ def _split_warnings(rows: pd.DataFrame) -> list[str]:
             "column or an earlier ingest put them there. Errors may look smaller than they are."
         )
     return warnings
+
+
+def _conflict_warnings(ratings: pd.DataFrame) -> list[str]:
+    opinions = ratings.groupby(["face", "rater", "target"])["value"].nunique()
+    if not (faces := opinions[opinions > 1].index.get_level_values("face").nunique()):
+        return []
+    return [
+        f"{faces} faces have two different labels by one rater, and the later was used. Rows about "
+        "different people in one picture each need a box."
+    ]
 
 
 def _rejected(rows: list[Row], labels: Path) -> pd.DataFrame:

@@ -7,19 +7,22 @@ from functools import cache
 from pathlib import Path, PureWindowsPath
 
 ALIASES = {
+    "smile": ("smile_0_5", "smile_intensity", "smile_grade"),
     "image": ("photo", "picture", "file", "filename", "file_name", "path", "image_path", "img"),
     "video": ("clip", "video_path"),
     "time": ("seconds", "timestamp", "time_s", "time_seconds"),
     "rater": ("annotator", "labeller", "labeler", "completed_by"),
     "subject": ("subject_id", "person"),
     "event": ("event_id",),
-    "x": ("left",),
-    "y": ("top",),
-    "width": ("w",),
-    "height": ("h",),
+    "x": ("left", "xmin", "x_min", "box_x", "face_x", "bbox_x"),
+    "y": ("top", "ymin", "y_min", "box_y", "face_y", "bbox_y"),
+    "width": ("w", "box_w", "box_width", "face_width", "bbox_w", "bbox_width"),
+    "height": ("h", "box_h", "box_height", "face_height", "bbox_h", "bbox_height"),
+    "right": ("xmax", "x_max"),
+    "bottom": ("ymax", "y_max"),
 }
-# These stand for the smile only in a table that has no `smile` column.
-SMILE_ALIASES = ("grade", "stage", "smile_intensity", "intensity", "choice", "rating", "label")
+# These stand for the smile only in a table that has no other label.
+SMILE_ALIASES = ("grade", "stage", "intensity", "choice", "rating", "label")
 _NAMES = {alias: name for name, aliases in ALIASES.items() for alias in aliases}
 
 
@@ -30,6 +33,12 @@ class Row:
     cells: dict[str, str] = field(default_factory=dict)  # by column name, without the empty ones
     picture: Path | bytes | None = None  # a photo, or the video that `time` is in
     problem: str | None = None
+
+    @property
+    def table(self) -> str:
+        """The file that a person wrote this row in; nothing, for a photo in a class's folder."""
+        number = int(self.cells.get("import_row") or self.number)
+        return self.cells.get("import_file", self.file.name) if number else ""
 
     @property
     def video(self) -> str:
@@ -45,11 +54,11 @@ def simplified(text: str) -> str:
 def column_names(headings: list[str]) -> list[str]:
     names = [simplified(heading) for heading in headings]
     names = [re.sub(r"^au_?(\d\d?)$", lambda au: f"AU{int(au[1]):02d}", name) for name in names]
-    names = [re.sub(r"^smile_0_5$", "smile", name) for name in names]
     for index, name in enumerate(names):
         if name in _NAMES and _NAMES[name] not in names:
             names[index] = _NAMES[name]
-    if "smile" not in names and (alias := next((a for a in SMILE_ALIASES if a in names), None)):
+    unlabelled = not any(name in ("smile", "emotion") or name.startswith("AU") for name in names)
+    if unlabelled and (alias := next((a for a in SMILE_ALIASES if a in names), None)):
         names[names.index(alias)] = "smile"
     return names
 

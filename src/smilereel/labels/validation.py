@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from smilereel.expressions import ACTION_UNITS, EMOTION, EMOTIONS, SMILE, TOP_GRADE
 from smilereel.labels import values
@@ -53,32 +52,40 @@ def _parse(row: Row, graded: Sequence[str]) -> Label:
 
 def _check_scales(rows: Sequence[Row], column: str) -> list[str]:
     """Grades on another scale look valid one by one, so each rater's are judged together."""
-    sets: dict[tuple[Path, str], list[tuple[Row, float]]] = defaultdict(list)
+    tables: dict[object, list[tuple[Row, float]]] = defaultdict(list)
     for row in rows:
         if (number := values.as_number(row.cells.get(column, ""))) is not None:
-            table = row.file if row.number else row.file.parents[1]  # class folders are one table
-            sets[table, row.cells.get("rater", "")].append((row, number))
+            folder = row.file.parent if row.number else row.file.parents[1]  # above the classes
+            tables[folder, row.table].append((row, number))
 
-    lowest = {
-        table: min(n for key in sets if key[0] == table for _, n in sets[key]) for table, _ in sets
-    }
     warnings = []
-    for (table, rater), members in sets.items():
-        numbers = [number for _, number in members]
-        low, high, over = min(numbers), max(numbers), sum(n > TOP_GRADE for n in numbers)
-        whose = f"{column} values{f' by {rater}' if rater else ''} run from {low:g} to {high:g}"
-        one_to_six = low >= 1 and high == TOP_GRADE + 1
-        if (
-            one_to_six
-            or (over > 2 and over > 0.1 * len(numbers))
-            or over > max(1, len(numbers) / 3)
-        ):
-            for row, _ in members:
-                row.problem = row.problem or f"{whose}, which is not the 0-{TOP_GRADE} scale"
-        elif len(numbers) >= ENOUGH_TO_DOUBT and low < high and (lowest[table] == 1 or high <= 1):
-            other = "1-5 or 1-6" if low == 1 else "0-1"
-            name = members[0][0].cells.get("import_file", table.name)
+    for graded in tables.values():
+        raters = defaultdict(list)
+        for row, number in graded:
+            raters[row.cells.get("rater")].append((row, number))
+        for rater, theirs in raters.items():
+            numbers = [number for _, number in theirs]
+            if _is_another_scale(numbers):
+                whose = f"{column} values by {rater}" if rater else f"{column} values"
+                problem = f"{whose} {_range(numbers)}, which is not the 0-{TOP_GRADE} scale"
+                for row, _ in theirs:
+                    row.problem = row.problem or problem
+        numbers = [number for row, number in graded if not row.problem]
+        if len(numbers) >= ENOUGH_TO_DOUBT and (min(numbers) == 1) != (max(numbers) == 1):
+            other = "1-5 or 1-6" if min(numbers) == 1 else "0-1"
             warnings.append(
-                f"{name}: {whose}. They were read as 0-5; check that they are not {other}."
+                f"{graded[0][0].table or 'Class folders'}: {column} values {_range(numbers)}. "
+                f"They were read as 0-5; check that they are not {other}."
             )
     return warnings
+
+
+def _is_another_scale(numbers: list[float]) -> bool:
+    """One stray 7 is a slip of the hand."""
+    over = sum(number > TOP_GRADE for number in numbers)
+    one_to_six = min(numbers) >= 1 and max(numbers) == TOP_GRADE + 1
+    return one_to_six or over > max(2, len(numbers) / 10) or over > max(1, len(numbers) / 3)
+
+
+def _range(numbers: list[float]) -> str:
+    return f"run from {min(numbers):g} to {max(numbers):g}"

@@ -71,13 +71,20 @@ def seconds(text: str) -> float:
 
 
 def box(cells: dict[str, str]) -> tuple[float, ...] | None:
-    """Pixels, from `x`, `y`, `width` and `height`, or from the four in one `box` cell."""
-    texts = [cells.get(name, "") for name in ("x", "y", "width", "height")]
+    """Pixels: `x`, `y`, `width` and `height`, the four in one `box` cell, or two corners."""
+    if {"bbox", "x1"} & cells.keys() and not {"x", "x3"} & cells.keys():
+        raise ValueError("the box could be read two ways; use columns x, y, width and height")
+    corners = "right" in cells
+    names = ("x", "y", "right", "bottom") if corners else ("x", "y", "width", "height")
+    texts = [cells.get(name, "") for name in names]
     if "box" in cells:
         texts = re.split(r"[\s,;]+", cells["box"].strip("[]() "))
     elif not any(texts[:2]):  # width and height alone are the picture's
         return None
     numbers = [number for number in map(as_number, texts) if number is not None]
-    if len(numbers) != 4 or len(texts) != 4 or min(numbers[2:]) < 2:
-        raise ValueError(f"the box is {texts}; it should be x, y, width and height in pixels")
-    return tuple(numbers)
+    if len(numbers) == len(texts) == 4:
+        x, y, width, height = numbers
+        width, height = (width - x, height - y) if corners else (width, height)
+        if min(width, height) >= 2:
+            return x, y, width, height
+    raise ValueError(f"the box is {texts}; it should be x, y, width and height in pixels")

@@ -1,6 +1,7 @@
 """Write excerpts of videos and photos, one after another, as H.264 with sound."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import repeat
@@ -85,9 +86,9 @@ def _sound(excerpt: Excerpt, samples: int) -> Floats:
         return track
     with Video(excerpt.path) as video:
         next(video.frames())
-        start = video.origin + excerpt.start
+        start, joins = video.origin + excerpt.start, video.joins()
     end = None
-    for time, block in _decode_sound(excerpt.path, start):
+    for time, block in _decode_sound(excerpt.path, start, joins):
         at = round((time - start) * SAMPLE_RATE)
         # Some containers keep time to the millisecond; following that would crackle.
         at = end if end is not None and abs(at - end) < SAMPLE_RATE / 200 else at
@@ -100,18 +101,26 @@ def _sound(excerpt: Excerpt, samples: int) -> Floats:
     return np.asarray(track * np.minimum(edge / FADE_SAMPLES, 1), np.float32)
 
 
-def _decode_sound(path: Path, start: float) -> Iterator[tuple[float, Floats]]:
-    with open_container(path) as container:
+def _decode_sound(
+    path: Path, start: float, joins: Sequence[float]
+) -> Iterator[tuple[float, Floats]]:
+    """Blocks from a little before `start`, and their times. What cannot be decoded is left out."""
+    with open_container(path) as container, suppress(av.FFmpegError):
         stream = next((stream for stream in container.streams.audio if stream.codec_context), None)
         if stream is None:
             return
+        if start > 2 and not joins:
+            container.seek(int((start - 2) * av.time_base))
         resampler = av.AudioResampler("fltp", "stereo", SAMPLE_RATE)
-        try:
-            if start > 2:
-                container.seek(int((start - 2) * av.time_base))
-            for decoded in container.decode(stream):
-                for block in resampler.resample(decoded):
-                    if block.time is not None:
-                        yield block.time, block.to_ndarray()
-        except (av.FFmpegError, ValueError):  # sound that breaks off leaves silence
-            return
+        shifts, shift, last = iter(joins), 0.0, -np.inf
+        for packet in container.demux(stream):
+            with suppress(av.FFmpegError, ValueError):
+                for decoded in packet.decode():
+                    if decoded.time is None:
+                        continue
+                    shift, last = (
+                        next(shifts, shift) if decoded.time < last else shift,
+                        decoded.time,
+                    )
+                    blocks = resampler.resample(decoded)
+                    yield from ((shift + (block.time or 0), block.to_ndarray()) for block in blocks)

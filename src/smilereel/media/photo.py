@@ -2,6 +2,8 @@
 
 import io
 import warnings
+from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -70,16 +72,20 @@ def photo_size(path: Path) -> Size:
         return image.size
 
 
-def photo_date(path: Path) -> str | None:
-    """When it was taken, in the ISO form that videos use."""
-    with PIL.Image.open(path, formats=FORMATS) as image:
+def photo_date(path: Path) -> datetime | None:
+    """When it was taken, by the camera's clock."""
+    with suppress(OSError, ValueError), PIL.Image.open(path, formats=FORMATS) as image:
         taken = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
-    return str(taken).replace(":", "-", 2).replace(" ", "T") if taken else None
+        return datetime.strptime(str(taken), "%Y:%m:%d %H:%M:%S")
+    return None
 
 
 def _natural_colour(image: PIL.Image.Image) -> PIL.Image.Image:
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
         image = PIL.Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode == "F":
+        levels = np.asarray(image)
+        image = PIL.Image.fromarray(cv2.convertScaleAbs(levels, alpha=255 / max(levels.max(), 1)))
     if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
         srgb = ImageCms.createProfile("sRGB")
         image = (

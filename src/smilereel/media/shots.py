@@ -1,6 +1,7 @@
 """Notice where one shot ends and the next begins."""
 
 from collections import deque
+from statistics import median
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ from smilereel.arrays import Floats, Image
 
 SMALLEST_CUT = 0.12
 OVER_MOTION = 5  # times the recent change from frame to frame
-SURE_CUT = 0.7
+SURE_CUT = 0.55
 
 
 class CutDetector:
@@ -17,7 +18,7 @@ class CutDetector:
 
     def __init__(self) -> None:
         self._previous: Floats | None = None
-        self._recent: deque[float] = deque(maxlen=4)
+        self._recent: deque[float] = deque(maxlen=5)
 
     def is_cut(self, grey: Image) -> bool:
         samples = cv2.resize(grey, (96, 72), interpolation=cv2.INTER_NEAREST)
@@ -28,7 +29,8 @@ class CutDetector:
         if previous is None:
             return False
         change = float(np.square(layout - previous).sum()) / 2  # 1 - correlation
-        motion = max(self._recent, default=0)
-        cut = change > min(max(SMALLEST_CUT, OVER_MOTION * motion), SURE_CUT + motion)
+        recent = self._recent or [0]
+        sudden = change > max(SMALLEST_CUT, OVER_MOTION * max(recent))
+        cut = sudden or change > SURE_CUT + median(recent)
         self._recent.append(change)
         return cut

@@ -1,10 +1,9 @@
 """Read a video in one streaming pass, timed by its presentation timestamps."""
 
-from __future__ import annotations
-
-from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from contextlib import suppress
+from functools import lru_cache
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +14,7 @@ from av.video.reformatter import VideoReformatter
 
 from smilereel.errors import MediaError
 from smilereel.media.frame import Display, Frame
+from smilereel.media.integrity import Integrity, is_join
 from smilereel.media.picture import Size, check_file, check_pixels
 
 MAX_MEGAPIXELS = 40  # 8K is 35
@@ -55,7 +55,7 @@ class Video:
         self.damage: list[str] = []
         self.end = 0.0
         self._converter = VideoReformatter()
-        self._failures = 0
+        self._integrity = Integrity(path, self.container, self.stream, 1 / float(self.rate))
         self._is_avi = self.container.format.name == "avi"
 
     def __enter__(self) -> Self:
@@ -105,7 +105,7 @@ class Video:
             else:  # timestamps are missing, or start again as in joined recordings
                 time = frame.time + step
                 origin = origin if stamp is None else stamp - time
-            if first_failure is None and self._failures:
+            if first_failure is None and self._integrity.failures:
                 first_failure = time
             frame = Frame(index, time, stored, self.display, self._converter)
             yield frame
@@ -113,11 +113,11 @@ class Video:
             raise MediaError(f"{self.path}: no frame could be decoded")
         shown_for = (frame.stored.duration or 0) * (self.stream.time_base or 0)
         self.end = frame.time + max(float(shown_for), step)
-        if self._is_cut_short():
+        if self._integrity.is_cut_short(self.origin, self.end):
             self.damage.append(
                 f"The video is cut short: reading stopped at {frame.time:.1f} s, before its end."
             )
-        elif self._failures:
+        elif self._integrity.failures:
             where = frame.time if first_failure is None else first_failure
             self.damage.append(f"The video is damaged near {where:.1f} s; some frames are lost.")
 
@@ -128,7 +128,7 @@ class Video:
         frame = next(upcoming)
         for position, time in enumerate(wanted):
             if frame.time < time - within:
-                if self._keyframe_between(frame.time, time):
+                if self._keyframe_between(frame.time, time) and not self.joins():
                     upcoming = self.frames_from(time)
                 frame = next((f for f in upcoming if f.time >= time - within), frame)
             if abs(frame.time - time) > within:  # timestamps that seeking cannot follow
@@ -139,7 +139,8 @@ class Video:
     def frames_from(self, time: float) -> Iterator[Frame]:
         """Frames from one at or before `time`. `frames` must have given its first frame."""
         assert self.stream.time_base
-        for back in (0, 1, 4, 16, 64):  # some containers land after the keyframe asked for
+        # Some containers land after the keyframe asked for. In a joined one, a time is ambiguous.
+        for back in () if self.joins() else (0, 1, 4, 16, 64):
             target = (self.origin + time + SAME_TIME - back) / self.stream.time_base
             try:
                 self.container.seek(int(target), stream=self.stream)
@@ -154,6 +155,14 @@ class Video:
             if landed and landed.time < time + SAME_TIME:
                 return chain([landed], frames)
         return self._from_the_start()
+
+    def joins(self) -> tuple[float, ...]:
+        """For each restart of a camcorder's timestamps, the seconds to add from there on."""
+        if self.container.format.name not in ("mpegts", "mpeg"):
+            return ()
+        return _joins(
+            self.path, self.stream.index, 1 / float(self.rate), self.path.stat().st_ctime_ns
+        )
 
     def _keyframe_between(self, start: float, end: float) -> bool:
         """Whether seeking would skip any decoding."""
@@ -176,31 +185,20 @@ class Video:
             yield frame
 
     def _decode(self) -> Iterator[av.VideoFrame]:
+        integrity = self._integrity
         try:
-            recent: deque[av.Packet[av.VideoStream]] = deque(maxlen=2)
-            for packet in self.container.demux(self.stream):
-                self._failures += packet.is_corrupt
-                if recent and self._is_join(recent[-1], packet):
-                    self._failures -= sum(earlier.is_corrupt for earlier in recent)
-                    recent.clear()
-                recent.append(packet)
+            for packet in self.container.demux(self.stream, *self.container.streams.audio):
+                integrity.saw(packet)
                 try:
-                    for stored in packet.decode():
-                        self._failures += stored.is_corrupt
+                    for stored in (
+                        self.stream.decode(packet) if packet.stream is self.stream else ()
+                    ):
+                        integrity.failures += stored.is_corrupt
                         yield stored
                 except av.FFmpegError:
-                    self._failures += 1
+                    integrity.failures += 1
         except av.FFmpegError:
-            self._failures += 1
-
-    def _is_join(
-        self, packet: av.Packet[av.VideoStream], following: av.Packet[av.VideoStream]
-    ) -> bool:
-        """Transport streams laid end to end skip a count, which flags sound packets before it."""
-        if following.dts is None or packet.dts is None:
-            return False
-        step = (following.dts - packet.dts) * packet.time_base * self.rate
-        return self.container.format.name == "mpegts" and following.is_keyframe and step < 1.5
+            integrity.failures += 1
 
     def _stamp(self, stored: av.VideoFrame) -> float | None:
         # AVI stores no presentation times, and FFmpeg guesses them wrongly around B-frames.
@@ -208,19 +206,13 @@ class Video:
         unit = self.stream.time_base
         return None if ticks is None or unit is None else float(ticks * unit)
 
-    def _is_cut_short(self) -> bool:
-        if self._is_avi:  # FFmpeg scales its duration to the bytes there are
-            declared = float(self.stream.frames * (self.stream.time_base or 0))
-        elif self.stream.duration:
-            declared = self.duration
-        elif tag := self.stream.metadata.get("DURATION"):  # Matroska's, counted from zero
-            hours, minutes, seconds = map(float, tag.split(":"))
-            declared = 3600 * hours + 60 * minutes + seconds - self.origin
-        else:  # the container's length may be that of the sound
-            declared = 0 if self.container.streams.audio else self.duration - self.origin
-        return self.end < declared - max(0.25, 3 / float(self.rate)) - self._lead_in()
 
-    def _lead_in(self) -> float:
-        """Time before the first decodable frame, as when a recording starts between keyframes."""
-        start = (self.stream.start_time or 0) * (self.stream.time_base or 0)
-        return max(self.origin - float(start), 0)
+@lru_cache(maxsize=256)
+def _joins(path: Path, index: int, step: float, _changed: int) -> tuple[float, ...]:
+    shifts = [0.0]
+    with open_container(path) as container, suppress(av.FFmpegError):
+        for packet, following in pairwise(container.demux(container.streams[index])):
+            if is_join(packet, following):
+                lost = ((packet.dts or 0) - (following.dts or 0)) * packet.time_base
+                shifts.append(shifts[-1] + float(lost) + step)
+    return tuple(shifts[1:])

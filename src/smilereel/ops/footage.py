@@ -33,12 +33,10 @@ def find_footage(workspace: Workspace) -> tuple[list[Source], list[str]]:
     ]
     found = survey([folder for folder in workspace.footage if folder.is_dir()], workspace.results)
     problems += [f"{path}: camera raw files cannot be read" for path in found.unreadable]
-    forgotten = Forgotten(workspace.forgotten)
     sources = [
         # data/videos/a.mp4 goes to results/a, where `smilereel score` would put it too.
         replace(source, name=Path(*source.name.parts[1:])) if own in source.path.parents else source
         for source in found.sources
-        if not any(map(forgotten.has_name, (source.path.name, source.path.stem)))
     ]
     return sources, problems
 
@@ -76,10 +74,8 @@ def score_source(workspace: Workspace, source: Source, model: str, everything: b
     try:
         if not source.photos:
             check_file(source.path)
-            if (forgotten := Forgotten(workspace.forgotten)) and forgotten.has_picture(
-                source.digest()
-            ):
-                return Scored(name)
+        if (forgotten := Forgotten(workspace.forgotten)) and forgotten.has_picture(source.digest()):
+            return Scored(name)
         scorer = make_scorer(workspace, model)
         result = None if everything else finished(source, workspace.results)
         result, reused = (

@@ -5,7 +5,7 @@ from pathlib import Path
 from smilereel import files
 from smilereel.errors import SmilereelError
 from smilereel.labels.forgotten import HEADING
-from smilereel.ops.version_control import commit, dvc, git
+from smilereel.ops.version_control import commit, dvc, git, track
 from smilereel.params import Params
 from smilereel.workspace import Workspace
 
@@ -49,6 +49,16 @@ def init_workspace(root: Path, params: Params | None = None) -> Workspace:
         files.write(
             root / ".dvc/config", "[core]\n    analytics = false\n    check_update = false\n"
         )
+    if not workspace.labels.with_suffix(".dvc").exists():  # so a bare `dvc repro` versions them
+        track(workspace, workspace.labels)
     if not git(root, "rev-parse", "--verify", "HEAD", check=False):  # `dvc exp` needs a commit
-        commit(root, "Start a smilereel workspace", *starting, ".gitignore", ".dvc", ".dvcignore")
+        commit(
+            root,
+            "Start a smilereel workspace",
+            *starting,
+            ".gitignore",
+            ".dvc",
+            ".dvcignore",
+            "data/labels.dvc",
+        )
     return workspace

@@ -80,11 +80,12 @@ def _save(result: Result, source: Source, out: Path, stamp: str) -> Result:
                 result = _placed(result, source, folder, digest, stamp)
                 result.report.save(aside / REPORT)
                 folder.mkdir(parents=True, exist_ok=True)
-                for name in (REPORT, *OUTPUTS):
-                    (folder / name).unlink(missing_ok=True)
+                (folder / REPORT).unlink(missing_ok=True)
                 for name in (*OUTPUTS, REPORT):
                     if (aside / name).exists():
                         (aside / name).replace(folder / name)
+                    else:
+                        (folder / name).unlink(missing_ok=True)
         finally:
             shutil.rmtree(aside, ignore_errors=True)
     aside.with_suffix(".lock").unlink(missing_ok=True)
@@ -108,7 +109,7 @@ def _folder_for(source: Source, out: Path) -> Path:
     for folder in _candidates(out / source.name):
         saved = _saved(folder)
         if saved is None:
-            free = free or (None if folder.is_file() else folder)
+            free = free or (folder if _is_free(folder) else None)
         elif saved.source.resolve() == source.path.resolve() or (
             not saved.source.exists() and saved.report.source_digest == source.digest()
         ):
@@ -117,6 +118,16 @@ def _folder_for(source: Source, out: Path) -> Path:
             break
     assert free
     return free
+
+
+def _is_free(folder: Path) -> bool:
+    """Not if it holds anybody's files, as when results are sent to the footage's own folder."""
+    if not folder.is_dir():
+        return not folder.exists()
+    names = {
+        path.name for path in folder.iterdir() if path.is_file() and not path.name.startswith(".")
+    }
+    return not names or (OUTPUTS[0] in names and names <= {*OUTPUTS, REPORT})
 
 
 def _candidates(first: Path) -> Iterator[Path]:

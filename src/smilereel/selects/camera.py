@@ -38,15 +38,19 @@ def original(result: Result) -> Original:
 
 def in_time_order(highlights: list[Highlight]) -> list[Highlight]:
     """By when they were shot if every file says, and otherwise by name, as cameras number files."""
-    dates = {
-        h.path: photo_date(h.path) if h.apex.photo else original(h.result).recorded
-        for h in highlights
-    }
+    dates = {h.path: _recorded(h) for h in highlights}
     dated = all(dates.values())
     return sorted(
         highlights,
         key=lambda h: (dated and dates[h.path], [*map(natural_order, h.path.parts)], h.start),
     )
+
+
+def _recorded(highlight: Highlight) -> str | None:
+    if not highlight.apex.photo:
+        return original(highlight.result).recorded
+    taken = photo_date(highlight.path)
+    return taken.isoformat() if taken else None
 
 
 def usual_format(highlights: list[Highlight]) -> tuple[Size, Fraction]:

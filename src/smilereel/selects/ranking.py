@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from smilereel.media.photo import photo_date
 from smilereel.moments.highlights import LEAST_GRADE, episodes, worth
-from smilereel.moments.likeness import Likenesses
+from smilereel.moments.likeness import Likeness
 from smilereel.review.journal import APPROVED, REJECTED, Entry, Kind
 from smilereel.scoring.result import Moment, Result
 
@@ -56,18 +57,29 @@ def ranked(
     by_content = defaultdict(list)
     for entry in reviews:
         by_content[entry.content].append(entry)
-    distinct = {result.report.source_digest: result for result in results}  # a copy counts once
+    # A copy counts once, and of a renamed file the result that still has its footage.
+    present_last = sorted(results, key=lambda result: result.source.exists())
+    distinct = {result.report.source_digest: result for result in present_last}
     highlights = [
         highlight
         for result in distinct.values()
         for highlight in _reviewed(result, highlights_of(result, min_faces), by_content, min_faces)
     ]
     highlights.sort(key=lambda h: (h.verdict != APPROVED, -h.worth))
-    seen = Likenesses()
-    distinct_moments = (
-        h for h in highlights if not h.sketch or seen.is_new(h.sketch) or h.verdict == APPROVED
-    )
-    return (h for h in distinct_moments if rejected or h.verdict != REJECTED)
+    return (h for h in _without_repeats(highlights) if rejected or h.verdict != REJECTED)
+
+
+def _without_repeats(highlights: list[Highlight]) -> Iterator[Highlight]:
+    """The best photo of a burst stands for it, even when it has been rejected."""
+    seen: list[Likeness] = []
+    for highlight in highlights:
+        if highlight.sketch and highlight.path.exists():
+            taken = photo_date(highlight.path)
+            likeness = Likeness.of(highlight.sketch, highlight.result, highlight.apex.frame, taken)
+            if highlight.verdict != APPROVED and any(map(likeness.repeats, seen)):
+                continue
+            seen.append(likeness)
+        yield highlight
 
 
 def why_fewer(found: int, asked: int, min_faces: int, reviews: Sequence[Entry]) -> str:

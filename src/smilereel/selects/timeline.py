@@ -23,8 +23,10 @@ class Clock:
     drop_frame: bool
 
     @classmethod
-    def of(cls, rate: float, timecode: str | None) -> "Clock":
-        rate = RationalTime.nearest_smpte_timecode_rate(rate)
+    def of(cls, rate: float, timecode: str | None, adapter: str) -> "Clock":
+        """Only .otio can count at a rate that has no timecode."""
+        standard = RationalTime.nearest_smpte_timecode_rate(rate)
+        rate = rate if adapter == "otio_json" and abs(standard / rate - 1) > 5e-4 else standard
         return cls(rate, ";" in (timecode or "") and rate % 1 > 0 and math.ceil(rate) % 30 == 0)
 
     def frame_of(self, timecode: str | None, shot_at: float) -> int:
@@ -35,8 +37,9 @@ class Clock:
         frames = min(
             int(fields[4]) * math.ceil(self.rate) // math.ceil(shot_at), math.ceil(self.rate) - 1
         )
-        label = f"{fields[1]}:{fields[2]}:{fields[3]}{';' if self.drop_frame else ':'}{frames:02d}"
-        return int(otio.opentime.from_timecode(label, self.rate).value)
+        minutes, per_second = 60 * int(fields[1]) + int(fields[2]), math.ceil(self.rate)
+        dropped = per_second // 15 * (minutes - minutes // 10) if self.drop_frame else 0
+        return (60 * minutes + int(fields[3])) * per_second + frames - dropped
 
 
 def adapter_for(path: Path) -> str:
@@ -54,13 +57,11 @@ def write_timeline(highlights: list[Highlight], path: Path, handle: float = HAND
         for h in highlights
         if not h.apex.photo and original(h.result).rate == rate
     ]
-    clock = Clock.of(float(rate), next(filter(None, timecodes), None))
-    # The EDL adapter writes drop-frame at any 29.97, so non-drop is handed to it as 30.
-    counted_at = math.ceil(clock.rate) if adapter == "cmx_3600" and not clock.drop_frame else None
+    clock = Clock.of(float(rate), next(filter(None, timecodes), None), adapter)
 
     picture, sound = otio.schema.Track("V1"), otio.schema.Track("A1", kind="Audio")
     for highlight in in_time_order(highlights):
-        clip = _clip(highlight, clock, adapter == "otio_json", counted_at, handle)
+        clip = _clip(highlight, clock, adapter, handle)
         picture.append(clip)
         audible = not highlight.apex.photo and original(highlight.result).has_sound
         sound.append(clip.clone() if audible else otio.schema.Gap(duration=clip.duration()))
@@ -79,31 +80,38 @@ def write_timeline(highlights: list[Highlight], path: Path, handle: float = HAND
     files.write(path, text)
 
 
-def _clip(
-    highlight: Highlight, clock: Clock, own_rate: bool, counted_at: float | None, handle: float
-) -> otio.schema.Clip:
-    origin, start, end, length = 0, 0.0, PHOTO_SECONDS, PHOTO_SECONDS
+def _clip(highlight: Highlight, clock: Clock, adapter: str, handle: float) -> otio.schema.Clip:
+    own, origin, start, end, length = clock, 0, 0.0, PHOTO_SECONDS, PHOTO_SECONDS
     if not highlight.apex.photo:
         camera, length = original(highlight.result), highlight.result.report.duration
-        clock = Clock.of(float(camera.rate), camera.timecode) if own_rate else clock
-        origin = clock.frame_of(camera.timecode, float(camera.rate))
+        own = (
+            clock
+            if adapter == "cmx_3600"
+            else Clock.of(float(camera.rate), camera.timecode, adapter)
+        )
+        origin = own.frame_of(camera.timecode, float(camera.rate))
         start, end = highlight.start, highlight.end
-    first, last, frames, spare = (
-        round(seconds * clock.rate) for seconds in (start, end, length, handle)
+    rate = own.rate if adapter == "otio_json" else clock.rate
+    first, last, frames, spare = (round(seconds * rate) for seconds in (start, end, length, handle))
+    # The EDL adapter writes drop-frame at any 29.97, so non-drop is handed to it as 30.
+    nominal = math.ceil(rate) if adapter == "cmx_3600" and not clock.drop_frame else None
+    whole = TimeRange(
+        RationalTime(origin, nominal or own.rate),
+        RationalTime(round(length * own.rate), nominal or own.rate),
     )
 
     def span(first: int, last: int) -> TimeRange:
-        rate = counted_at or clock.rate
-        return TimeRange(RationalTime(origin + first, rate), RationalTime(last - first, rate))
+        offset, duration = (RationalTime(count, nominal or rate) for count in (first, last - first))
+        return TimeRange((whole.start_time + offset).rescaled_to(offset.rate), duration)
 
-    media = otio.schema.ExternalReference(highlight.path.absolute().as_uri(), span(0, frames))
-    display = "DF" if clock.drop_frame else "NDF"
-    timebase = {"timebase": str(math.ceil(clock.rate)), "ntsc": str(clock.rate % 1 > 0).upper()}
+    media = otio.schema.ExternalReference(highlight.path.absolute().as_uri(), whole)
+    display = "DF" if own.drop_frame else "NDF"
+    timebase = {"timebase": str(math.ceil(own.rate)), "ntsc": str(own.rate % 1 > 0).upper()}
     media.metadata["fcp_xml"] = {"timecode": {"rate": timebase, "displayformat": display}}
     name = " ".join(highlight.path.name.split())  # a line break would start a new EDL event
     clip = otio.schema.Clip(name, media, span(max(first - spare, 0), min(last + spare, frames)))
     clip.metadata["cmx_3600"] = {"reel": "AX"}
-    apex = 0 if highlight.apex.photo else round(highlight.apex.time * clock.rate)
+    apex = 0 if highlight.apex.photo else round(highlight.apex.time * rate)
     clip.markers.append(
         otio.schema.Marker(f"apex {highlight.apex.group:.1f}", span(apex, apex + 1))
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from smilereel.errors import SmilereelError
 from smilereel.labels.readers import label_studio, public_sets, tables
-from smilereel.labels.readers.class_folders import read_class_folders
+from smilereel.labels.readers.class_folders import class_folders, is_class, read_class_folders
 from smilereel.labels.rows import Row
 
 
@@ -14,9 +14,12 @@ def read_source(path: Path) -> list[Row]:
     if path.is_file():
         return _read_file(path)
     rows = list(_read_tables_below(path))
-    # Folders that a table points into are its pictures, even if they are called 1, 2 and 3.
-    pictures = {row.picture.parent for row in rows if isinstance(row.picture, Path)}
-    return rows + list(_read_classes_below(path, {folder.resolve() for folder in pictures}))
+    # Folders that hold a table or its pictures are not classes, even if they are called 1, 2 and 3.
+    used = {
+        place.parent for row in rows for place in (row.file, row.picture) if isinstance(place, Path)
+    }
+    taken = {above for folder in map(Path.resolve, used) for above in (folder, *folder.parents)}
+    return rows + list(_read_classes_below(path, taken))
 
 
 def _read_file(path: Path) -> list[Row]:
@@ -51,12 +54,14 @@ def _read_tables_below(folder: Path) -> Iterator[Row]:
 
 def _read_classes_below(folder: Path, taken: set[Path]) -> Iterator[Row]:
     children = [entry for entry in _entries(folder) if entry.is_dir()]
-    free = not any(child.resolve() in taken for child in children)
-    if free and (rows := read_class_folders(folder, children)):
-        yield from rows
-        return
+    free = [child for child in children if child.resolve() not in taken]
+    beside_pictures = any(
+        is_class(child) and not (child / ".origin").exists() for child in {*children} - {*free}
+    )
+    classes = [] if beside_pictures else class_folders(free)
+    yield from read_class_folders(folder, classes)
     for child in children:
-        if child.name != public_sets.CK_IMAGES:
+        if child not in classes and child.name != public_sets.CK_IMAGES:
             yield from _read_classes_below(child, taken)
 
 

@@ -1,9 +1,10 @@
-"""Label Studio's JSON and JSON-MIN exports. Its CSV export is an ordinary table."""
+"""Label Studio's JSON and JSON-MIN exports."""
 
 import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote
@@ -27,11 +28,7 @@ def read_export(path: Path) -> Iterator[Row]:
         except (KeyError, TypeError, AttributeError, IndexError):
             yield Row(path, number, problem="not a Label Studio task")
             continue
-        for answer in answers:
-            names = column_names(list(answer))
-            cells = {
-                n: str(v) for n, v in zip(names, answer.values(), strict=True) if v is not None
-            }
+        for cells in map(_cells, answers):
             reference = cells.get("image") or cells.get("video")
             yield Row(
                 path, number, cells, find_upload(reference, path.parent) if reference else None
@@ -48,6 +45,23 @@ def find_upload(reference: str, folder: Path) -> Path:
     tails.append(re.sub(r"^[0-9a-f]{8}-", "", parts[-1]))  # an upload's name gains a prefix
     places = (locate(tail, base) for tail in tails for base in (folder, folder / "images"))
     return next((place for place in places if place.is_file()), path)
+
+
+def unpack(row: Row) -> list[Row]:
+    """A CSV export holds its ratings and rectangles as JSON in a cell; each box is a row."""
+    packed = {name: text for name, text in row.cells.items() if text.startswith('[{"')}
+    if not packed:
+        return [row]
+    try:
+        task = row.cells | {name: json.loads(text) for name, text in packed.items()}
+        return [replace(row, cells=_cells(answer)) for answer in _minimal_answers(task)]
+    except (ValueError, KeyError, TypeError):
+        return [row]
+
+
+def _cells(answer: dict[str, Any]) -> dict[str, str]:
+    names = column_names(list(answer))
+    return {n: str(v) for n, v in zip(names, answer.values(), strict=True) if v is not None}
 
 
 def _answers(task: dict[str, Any]) -> Iterator[dict[str, Any]]:

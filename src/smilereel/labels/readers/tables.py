@@ -14,7 +14,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from smilereel.errors import SmilereelError
 from smilereel.files import from_cell
-from smilereel.labels.readers.label_studio import find_upload
+from smilereel.labels.readers.label_studio import find_upload, unpack
 from smilereel.labels.rows import Row, column_names
 
 TEXT, WORKBOOKS = {".csv", ".tsv", ".txt"}, {".xlsx", ".xlsm", ".xls", ".ods"}
@@ -85,7 +85,8 @@ def _below_header(
             if twice := {name for name in names if name and names.count(name) > 1}:
                 raise SmilereelError(f"two columns are called `{min(twice)}`")
             body = ((number, cells) for number, cells in numbered if any(map(_text, cells)))
-            return (_row(path, n, names, cells) for n, cells in body if cells != line)
+            rows = (_row(path, n, names, cells) for n, cells in body if cells != line)
+            return chain.from_iterable(map(unpack, rows))
     return None
 
 
