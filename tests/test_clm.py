@@ -24,7 +24,7 @@ def nudged(shape):
 def test_the_fast_correlation_is_the_plain_one(faces):
     experts = load_landmarker("clm").model.clm.levels[1]
     crop = experts.view.cut(faces[0][0], experts.view.onto(faces[1][0]))
-    maps, corners = experts.log_odds(crop, experts.view.base, 7)
+    [maps], [corners] = experts.log_odds(crop[None], experts.view.base[None], 7)
     for point, y, x in [(0, 0, 0), (30, 6, 2), (54, 3, 6), (67, 6, 6)]:
         left, top = corners[point].astype(int) + (x, y) - PATCH // 2
         patch = power_normalise(crop[top : top + PATCH, left : left + PATCH].ravel().astype(float))

@@ -76,10 +76,13 @@ class View:
         self.side, self.eye_span = side, eye_span
         middle = (side - 1) / 2
         self.base = Similarity(eye_span, complex(middle, middle - lift))(BASE_SHAPE)
+        self._solver = np.linalg.pinv(np.c_[as_complex(self.base), np.ones(N_POINTS)]).astype(
+            np.complex64
+        )
 
     def onto(self, shape: Floats) -> Similarity:
         """From this view to the picture that `shape` lies in."""
-        return Similarity.between(self.base, shape)
+        return Similarity(*(self._solver @ as_complex(shape)).tolist())
 
     def cut(self, grey: Image, to_picture: Similarity) -> Image:
         """The view's pixels. Large faces are halved first, since a bilinear warp would alias."""

@@ -26,13 +26,15 @@ class PatchExperts(Record):
     def view(self) -> View:
         return view_for(self.eye_span)
 
-    def log_odds(self, crop: Image, shape: Floats, window: int) -> tuple[Floats, Floats]:
+    def log_odds(self, crops: Image, shapes: Floats, window: int) -> tuple[Floats, Floats]:
         """Each expert's answers on a square around its point, and where each square starts."""
-        last = len(crop) - window - PATCH // 2
-        corners = np.clip(np.rint(shape) - window // 2, PATCH // 2, last)
-        sums, squares = cv2.integral2(crop, sdepth=cv2.CV_64F)
-        maps = _correlate(crop, sums, squares, self.weights, self.biases, corners, window)
-        return maps, corners
+        last = crops.shape[1] - window - PATCH // 2
+        corners = (np.rint(shapes) - window // 2).clip(PATCH // 2, last)
+        maps = [
+            _correlate(crop, *cv2.integral2(crop), self.weights, self.biases, corner, window)
+            for crop, corner in zip(crops, corners, strict=True)
+        ]
+        return np.array(maps), corners
 
 
 def view_for(eye_span: int) -> View:

@@ -24,7 +24,7 @@ class Search(NamedTuple):
 
 
 COARSE_TO_FINE = tuple(Search(level, 7, (1.5, 1.5, 1, 1), 0.8) for level in range(3))
-POLISH = (Search(1, 5, (1,), 0.15),)
+POLISH = Search(1, 5, (1,), 0.15)
 
 
 class ConstrainedLocalModel(Record):
@@ -34,22 +34,28 @@ class ConstrainedLocalModel(Record):
     def fit(self, grey: Image, shape: Floats, searches: Sequence[Search]) -> tuple[Floats, float]:
         """The fitted shape, and the experts' mean log odds that its points are in place."""
         for search in searches:
-            experts = self.levels[search.level]
-            view = experts.view
+            view = self.levels[search.level].view
             to_picture = view.onto(shape)
-            start = to_picture.inverse(shape)
-            log_odds, corners = experts.log_odds(view.cut(grey, to_picture), start, search.window)
-            fitted = constrained_mean_shift(
-                1 / (1 + np.exp(-log_odds)),
-                corners,
-                start.ravel(),
-                self.shape_model.mean * view.eye_span,
-                self._projector(search),
-                np.array(search.bandwidths, np.float32),
-            ).reshape(N_POINTS, 2)
-            shape = to_picture(fitted)
-        x, y = np.clip(np.rint(fitted - corners), 0, search.window - 1).astype(int).T
-        return shape, float(log_odds[np.arange(N_POINTS), y, x].sum()) / N_POINTS
+            crop, start = view.cut(grey, to_picture), to_picture.inverse(shape)
+            fitted, support = self.search(crop[None], start[None], search)
+            shape = to_picture(fitted[0])
+        return shape, float(support[0])
+
+    def search(self, crops: Image, starts: Floats, search: Search) -> tuple[Floats, Floats]:
+        """One round, on upright crops in which the faces have about that level's size."""
+        experts, projector = self.levels[search.level], self._projector(search)
+        log_odds, corners = experts.log_odds(crops, starts, search.window)
+        likelihoods, mean = 1 / (1 + np.exp(-log_odds)), self.shape_model.mean * experts.eye_span
+        bandwidths = np.array(search.bandwidths, np.float32)
+        fitted = np.array([
+            constrained_mean_shift(maps, corner, start.ravel(), mean, projector, bandwidths)
+            for maps, corner, start in zip(likelihoods, corners, starts, strict=True)
+        ]).reshape(starts.shape)  # fmt: skip
+        at = np.rint(fitted - corners).clip(0, search.window - 1).astype(int).reshape(-1, 2)
+        answers = log_odds.reshape(len(at), search.window, -1)[
+            np.arange(len(at)), at[:, 1], at[:, 0]
+        ]
+        return fitted, answers.reshape(-1, N_POINTS).sum(1) / N_POINTS
 
     def _projector(self, search: Search) -> Floats:
         if search not in self._projectors:

@@ -14,7 +14,7 @@ from smilereel.clm.fitter import ConstrainedLocalModel
 from smilereel.clm.shape_model import ShapeModel
 from smilereel.geometry import N_POINTS, Similarity, mirror
 
-EYE_SPANS = (22, 34, 48)
+EYE_SPANS = (22, 32, 48)  # the middle one is the locator's, so that they can share a crop
 MODES = 40
 NEGATIVES = 6  # misaligned patches for each aligned one
 

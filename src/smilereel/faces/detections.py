@@ -57,5 +57,5 @@ class Detections:
 class Detector(Protocol):
     name: str
 
-    def __call__(self, picture: Picture, sideways: bool = True) -> Detections:
-        """With `sideways`, also look for people lying down, if this detector can."""
+    def __call__(self, picture: Picture, smallest: float | None = None) -> Detections:
+        """Given the `smallest` face that matters, it may take a quicker look, for upright ones."""

@@ -46,24 +46,19 @@ class Landmarker:
         return shapes, 1 / (1 + np.exp(-log_odds))
 
     def fit_with_evidence(self, grey: Image, shapes: Floats) -> tuple[Floats, Floats]:
-        evidence = np.zeros((len(shapes), 2), np.float32)
-        if self.method == "locator":
-            shapes, evidence[:, 1] = self.locate(grey, shapes)
-        fitted = np.empty_like(shapes)
-        searches = POLISH if self.method == "locator" else COARSE_TO_FINE
-        for face, shape in enumerate(shapes):
-            fitted[face], evidence[face, 0] = self.model.clm.fit(grey, shape, searches)
-        return fitted, evidence
-
-    def locate(self, grey: Image, shapes: Floats) -> tuple[Floats, Floats]:
-        """The locator's points, and its log odds that they are right."""
+        """The evidence is the patch experts' log odds, and the locator's."""
+        clm, evidence = self.model.clm, np.zeros((len(shapes), 2), np.float32)
+        if self.method == "clm":
+            fitted, evidence[:, 0] = zip(
+                *(clm.fit(grey, s, COARSE_TO_FINE) for s in shapes), strict=True
+            )
+            return np.array(fitted), evidence
         placings = [SEARCH.onto(shape) for shape in shapes]
-        crops = np.stack([SEARCH.cut(grey, to_picture) for to_picture in placings])
+        crops = np.array([SEARCH.cut(grey, to_picture) for to_picture in placings])
         outputs = networks.run(self.model.network, crops)
-        points = outputs[:, :-1].reshape(-1, N_POINTS, 2)
-        return np.stack([place(p) for place, p in zip(placings, points, strict=True)]), outputs[
-            :, -1
-        ]
+        located, evidence[:, 1] = outputs[:, :-1].reshape(-1, N_POINTS, 2).copy(), outputs[:, -1]
+        polished, evidence[:, 0] = clm.search(crops, located, POLISH)
+        return np.array([place(p) for place, p in zip(placings, polished, strict=True)]), evidence
 
     def first_shapes(self, found: Detections) -> Floats:
         placings, inputs = start_inputs(found)
@@ -80,7 +75,7 @@ class Landmarker:
                 break
             shapes = np.stack([_rolled(s, roll) for s in self.first_shapes(found[doubtful])])
             for _ in range(2 if self.method == "locator" else 0):
-                shapes, _ = self.locate(grey, shapes)
+                shapes, _ = self.fit(grey, shapes)
             shapes, trust = self.fit(grey, shapes)
             trust *= boxes.overlap(boxes.around(shapes), found.boxes[doubtful]).diagonal() > 0.3
             better = (trust > confidence[doubtful]) & (trust >= (SURE if roll else 0))

@@ -15,6 +15,7 @@ from smilereel.media.picture import Picture, resize, scaled, within
 Network = Callable[[Image], Detections]
 
 LEAST_SCORE, LEAST_SIDEWAYS_SCORE = 0.6, 0.8
+EASY_FACE = 32  # pixels
 STRIDES = (8, 16, 32)
 CLOSE_UP_SIDE, CLOSE_UP_MARGIN, SIDEWAYS_SIDE = 112, 24, 256
 
@@ -25,9 +26,11 @@ class YuNet:
     def __init__(self, network: Network, name: str) -> None:
         self._network, self.name = network, name
 
-    def __call__(self, picture: Picture, sideways: bool = True) -> Detections:
+    def __call__(self, picture: Picture, smallest: float | None = None) -> Detections:
         longest = max(picture.size)
         zoom = min(max(480, longest / 2), longest, 1280) / longest
+        if smallest:
+            zoom = min(zoom, max(EASY_FACE / smallest, 320 / longest))
         bgr = picture.colour(scaled(picture.size, zoom))
         found = self._padded(bgr).moved(_zoom(bgr, picture) * np.eye(2, 3))
 
@@ -35,7 +38,7 @@ class YuNet:
         close_ups = self._padded(small, CLOSE_UP_MARGIN).moved(_zoom(small, picture) * np.eye(2, 3))
         close_ups = close_ups[boxes.sizes(close_ups.boxes) > min(picture.size) / 3]
         found = (found + close_ups).distinct()
-        return found + self._lying_down(bgr, picture, found) if sideways else found
+        return found if smallest else found + self._lying_down(bgr, picture, found)
 
     def _lying_down(self, bgr: Image, picture: Picture, upright: Detections) -> Detections:
         """The network loses a face past about 70 degrees of roll, so it looks again, turned."""

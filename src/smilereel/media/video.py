@@ -1,11 +1,13 @@
 """Read a video in one streaming pass, timed by its presentation timestamps."""
 
+import os
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import av
 from av.container import InputContainer
@@ -51,11 +53,13 @@ class Video:
             self.container.close()
             raise
         self.stream.thread_type = "AUTO"
+        self.stream.codec_context.thread_count = min((os.cpu_count() or 1) + 2, 16)
         self.rate = self.stream.guessed_rate or self.stream.average_rate or 25
         self.damage: list[str] = []
         self.end = 0.0
         self._converter = VideoReformatter()
         self._integrity = Integrity(path, self.container, self.stream, 1 / float(self.rate))
+        self._only: tuple[list[float], float] | None = None  # the spans of time that are asked for
         self._is_avi = self.container.format.name == "avi"
 
     def __enter__(self) -> Self:
@@ -126,6 +130,8 @@ class Video:
         wanted = sorted(times)
         upcoming = self.frames()
         frame = next(upcoming)
+        if not (self._is_avi or self.joins()):
+            self._only = [self.origin + time - within for time in wanted], 2 * within
         for position, time in enumerate(wanted):
             if frame.time < time - within:
                 if self._keyframe_between(frame.time, time) and not self.joins():
@@ -189,6 +195,10 @@ class Video:
         try:
             for packet in self.container.demux(self.stream, *self.container.streams.audio):
                 integrity.saw(packet)
+                if self._only and packet.stream is self.stream:
+                    self.stream.codec_context.skip_frame = (
+                        "DEFAULT" if self._is_wanted(packet) else "NONREF"
+                    )
                 try:
                     for stored in (
                         self.stream.decode(packet) if packet.stream is self.stream else ()
@@ -199,6 +209,14 @@ class Video:
                     integrity.failures += 1
         except av.FFmpegError:
             integrity.failures += 1
+
+    def _is_wanted(self, packet: "av.Packet[Any]") -> bool:
+        """If not, and no other frame is built on it, it need not be decoded at all."""
+        if packet.pts is None or not self._only:
+            return True
+        (starts, span), time = self._only, float(packet.pts * packet.time_base)
+        earlier = bisect_right(starts, time)
+        return earlier > 0 and time - starts[earlier - 1] <= span
 
     def _stamp(self, stored: av.VideoFrame) -> float | None:
         # AVI stores no presentation times, and FFmpeg guesses them wrongly around B-frames.

@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import count, islice, repeat, takewhile
+from itertools import islice, repeat, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from smilereel import files
 from smilereel.errors import MediaError
+from smilereel.faces import boxes
 from smilereel.faces.detections import Detections, Detector
 from smilereel.faces.landmarks import Landmarker
 from smilereel.faces.still import PHOTO_SIDE, find_faces
@@ -22,8 +23,6 @@ from smilereel.moments.likeness import sketch
 from smilereel.params import ScoreSettings
 from smilereel.scoring.measure import Observation
 from smilereel.threads import mapped
-
-SIDEWAYS_EVERY = 4  # detections; a face lying down is tracked in between like any other
 
 
 class Glance(NamedTuple):
@@ -52,18 +51,27 @@ def observe_video(
 
 
 def _glance(video: Video, detector: Detector, settings: ScoreSettings) -> Iterator[Glance]:
-    cuts, shot, detections = CutDetector(), 0, count()
-    last_sample = last_detection = None
+    """Once a second, and at cuts, the detector looks for any face. In between it looks only for
+    faces as large as those it last found, which is several times quicker."""
+    cuts, shot = CutDetector(), 0
+    last_sample = last_look = last_search = smallest = None
     for frame in video.frames():
         shot += cuts.is_cut(frame.grey)
-        sample = int((frame.time + 1e-3) * settings.fps) if settings.fps else frame.index
-        if sample != last_sample:
-            detection = shot, int((frame.time + 1e-3) * settings.detections_per_second)
-            found = None
-            if detection != last_detection:
-                found = detector(frame, sideways=next(detections) % SIDEWAYS_EVERY == 0)
-            yield Glance(frame, shot, found)
-            last_sample, last_detection = sample, detection
+        time = frame.time + 1e-3  # so that rounding cannot put a frame in the interval before
+        sample = int(time * settings.fps) if settings.fps else frame.index
+        if sample == last_sample:
+            continue
+        look, search, found = (
+            (shot, int(time * settings.detections_per_second)),
+            (shot, int(time)),
+            None,
+        )
+        if look != last_look:
+            found = detector(frame, smallest if search == last_search else None)
+            smallest = float(boxes.sizes(found.boxes).min()) if len(found) else None
+            last_search = search
+        yield Glance(frame, shot, found)
+        last_sample, last_look = sample, look
 
 
 def observe_album(
