@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import stdtrit
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 
@@ -14,6 +15,7 @@ from smilereel.params import GraderSettings
 from smilereel.training.folds import grouped_folds
 
 FEWEST_FOR_A_LINK = 200
+LINK_KNOTS = np.array([-1, 0.4, 1.5, 3, 4.5, 6])  # more than these overfit a few hundred faces
 
 
 def fit_grader(
@@ -69,12 +71,11 @@ def fit_projection(features: Floats, components: int | None) -> Projection | Non
 
 def fit_link(latent: Floats, grades: Floats) -> Link:
     """The rising curve with least absolute error. It never goes flat, so faces stay ranked."""
-    knots = np.r_[-2, np.arange(0, TOP_GRADE + 0.25, 0.5), TOP_GRADE + 2]
-    ramps = np.c_[
-        np.ones(len(latent)), np.clip((latent[:, None] - knots[:-1]) / np.diff(knots), 0, 1)
-    ]
+    knots = LINK_KNOTS
+    ramps = np.clip((latent[:, None] - knots[:-1]) / np.diff(knots), 0, 1)
+    ramps = np.c_[np.ones(len(latent)), ramps]
     identity = np.r_[0, np.diff(np.clip(knots, 0, TOP_GRADE))]
-    least = np.r_[0, 0.01, 0.02, np.full(len(knots) - 4, 0.2), 0.05]
+    least = np.r_[0, np.where(knots[1:] < 1, 0.005, 0.05 + 0.3 * identity[1:])]
 
     def loss(rises: Floats) -> tuple[float, Floats]:
         error, bend = ramps @ rises - grades, rises - identity
@@ -101,16 +102,22 @@ def _out_of_fold(
 def _earned_share(corrections: Floats, residuals: Floats, groups: Ints) -> float:
     """How much of the GP's correction to use: none, unless it clearly helps left-out faces."""
     _, group = np.unique(groups, return_inverse=True)
+    if not group.any():  # one person's faces are all that there is to go by
+        group = np.arange(len(group))
+    count = group.max() + 1
+    margin = stdtrit(count - 1, 0.975) * np.sqrt(count / (count - 1))
 
     def sure_gain(share: float) -> float:
         gain = np.abs(residuals) - np.abs(residuals - share * corrections)
         deviations = np.bincount(group, gain - gain.mean())
-        return float(gain.sum() - 2 * np.linalg.norm(deviations))
+        return float(gain.sum() - margin * np.linalg.norm(deviations))
 
     return max((0.0, 0.5, 1.0), key=sure_gain)
 
 
 def _spread(errors_in_stds: Floats) -> float:
     """The factor that gives 90% coverage, trusted more as there are more faces to measure it."""
-    measured, n = float(np.quantile(errors_in_stds, 0.9)) / Z90, len(errors_in_stds)
+    n = len(errors_in_stds)
+    share = min(0.9 * (n + 1) / n, 0.95)
+    measured = float(np.quantile(errors_in_stds, share)) / Z90
     return (n * measured + 10) / (n + 10)
