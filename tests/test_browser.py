@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect, sync_playwright
 
 from helpers.cli import smilereel as command
-from helpers.workspaces import background, processes_in, wait_until
+from helpers.workspaces import background, processes_in, set_params, wait_until
 from smilereel.labels.dataset import Dataset
 from smilereel.ops.processes import free_port
 from smilereel.ops.setup import init_workspace
@@ -15,6 +15,7 @@ def test_upload_score_click_correct_and_ingest(
     chromium, crying_then_smiling, tmp_path, with_prefect
 ):
     root, port = init_workspace(tmp_path / "workspace").root, free_port()
+    set_params(root, servers={"upload_megabytes": 2})
     url = f"http://127.0.0.1:{port}"
     expect.set_options(timeout=120_000)
     with (
@@ -28,6 +29,9 @@ def test_upload_score_click_correct_and_ingest(
         page.set_default_timeout(120_000)
         page.goto(url)
         page.get_by_role("button", name="Add a video").click()
+        large = {"name": "large.mp4", "mimeType": "video/mp4", "buffer": bytes(3_000_000)}
+        page.locator("input[type=file]").set_input_files(large)
+        expect(page.get_by_text(re.compile("must be 2.*MB or smaller")).first).to_be_attached()
         page.locator("input[type=file]").set_input_files(crying_then_smiling)
         page.get_by_role("button", name="Score", exact=True).click()
         page.get_by_role("link", name=crying_then_smiling.stem).click()
@@ -41,6 +45,12 @@ def test_upload_score_click_correct_and_ingest(
         page.wait_for_function(
             "(v => v && v.currentTime > 2 && v.currentTime < 7)(document.querySelector('video'))"
         )
+
+        page.get_by_role("button", name="Download").click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Report to send on").click()
+        assert download.value.path().read_text().count("data:image") == 3
+        page.keyboard.press("Escape")
 
         page.get_by_role("button", name="Correct").click()
         page.get_by_role("button", name="2 Large Smile").click()

@@ -1,13 +1,19 @@
 """Detection and tracking, on real faces moved about in made-up scenes."""
 
 import importlib.util
+import json
 import os
+import re
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
 import numpy as np
 import pytest
 
 import smilereel
+from helpers.cli import run
 from helpers.cli import smilereel as command
 from helpers.media import paste
 from smilereel.faces import detectors
@@ -125,12 +131,45 @@ def test_with_no_hub_the_wheel_detects_and_the_download_is_not_retried(group_pho
     assert marker.stat().st_mtime_ns == noted
 
 
-def test_with_no_yunet_at_all_the_error_says_what_to_do(no_weights, monkeypatch):
-    no_weights.mkdir()
-    (no_weights / detectors.FILE).with_suffix(".failed").touch()
-    monkeypatch.setattr(detectors, "find_spec", lambda name: None)
-    with pytest.raises(detectors.NoDetectorError, match=r"2023mar.*MODELS_DIR.*viola-jones"):
-        detectors.load_detector.__wrapped__()
+def test_with_no_yunet_at_all_the_error_says_what_to_do(no_weights, group_photo):
+    script = "import sys; sys.modules['yuface'] = None; from smilereel.cli.app import main; main()"
+    error = run(sys.executable, "-c", script, "score", group_photo, ok=False).stderr
+    assert re.fullmatch(r"error: .*2023mar.*SMILEREEL_MODELS_DIR.*viola-jones.*\n", error)
+
+
+def test_the_weights_come_from_a_hub_once(data, no_weights, group_photo):
+    weights, asked = (data.parent / "models" / detectors.FILE).read_bytes(), []
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.append(self.path)
+            self.send_response(200)
+            headers = {
+                "ETag": detectors.SHA256,
+                "X-Repo-Commit": "0" * 40,
+                "Content-Length": len(weights),
+            }
+            for name, value in headers.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(weights)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        online = {"HF_HUB_OFFLINE": None, "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        first = command("score", group_photo, "--json", "--out", no_weights / "a", **online)
+        hub.shutdown()
+    again = command("score", group_photo, "--json", "--out", no_weights / "b")
+    assert json.loads(first.stdout)["detector"] == json.loads(again.stdout)["detector"] == "yunet"
+    assert f"/{detectors.REPOSITORY}/resolve/main/{detectors.FILE}" in asked and not first.stderr
+
+
+def test_past_the_limit_of_faces_the_result_says_so(smiling, tmp_path):
+    result = score_picture(np.tile(cv2.resize(smiling, (90, 90)), (16, 20, 1)), tmp_path)
+    assert len(result.faces) == 300 and "Only 300 faces" in result.warnings[0]
 
 
 def test_weights_with_the_wrong_hash_are_refused(tmp_path, monkeypatch):

@@ -383,3 +383,9 @@ def test_boxes_as_corners_or_in_a_label_studio_cell(source, table, group_photo):
     exported = pd.DataFrame({"image": ["multi_face.jpg"], "label": [cell]}).to_csv(index=False)
     assert table(corners, into="b").grades() == table(exported, into="c").grades() == plain.grades()
     assert "two ways" in table('image,smile,bbox\nmulti_face.jpg,2,"1 2 3 4"').rejected["reason"][0]
+
+
+def test_a_column_becomes_an_expression_when_params_names_it(table):
+    text = "image,Pain\nphotos/a.png,4\n"
+    assert "no label" in table(text).rejected["reason"][0]
+    assert list(table(text, params="ingest: {expressions: [pain]}").grades("pain").values()) == [4]

@@ -1,6 +1,8 @@
 """`smilereel score` and `smilereel.score`, end to end."""
 
 import json
+import os
+import re
 import shutil
 import sys
 import wave
@@ -83,6 +85,28 @@ def test_results_do_not_depend_on_the_batch_size(short_smile, smile_result, monk
     pd.testing.assert_frame_equal(
         smilereel.score(short_smile).frames, smile_result.frames, atol=1e-4
     )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="pinning to a core is Linux's")
+def test_results_do_not_depend_on_the_cores(short_smile, tmp_path):
+    core = min(os.sched_getaffinity(0))
+    run("taskset", "-c", core, "smilereel", "score", short_smile, "--out", tmp_path / "one")
+    command("score", short_smile, "--out", tmp_path / "all")
+    one, every = (path.read_text() for path in tmp_path.glob("*/single_face/faces.csv"))
+    assert one == every
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a pseudo-terminal")
+def test_a_terminal_gets_one_bar_with_an_eta_for_all_inputs(
+    short_smile, crying_then_smiling, tmp_path
+):
+    script = "import pty, sys; pty.spawn(sys.argv[1:])"
+    both = ("smilereel", "score", short_smile, crying_then_smiling)
+    screen = run(
+        sys.executable, "-c", script, *both, cwd=tmp_path, TERM="xterm", COLUMNS=120
+    ).stdout
+    shares = [int(share) for share in re.findall(r"(\d+)%", screen)]
+    assert "ETA" in screen and "(2 of 2)" in screen and shares == sorted(shares) and shares[-1] > 80
 
 
 def test_no_face_is_a_result(tmp_path):

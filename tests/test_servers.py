@@ -1,11 +1,13 @@
 """Schedules, workers and clusters."""
 
 import json
+import os
 import re
 import shutil
 import signal
 import socket
 
+import httpx
 import pytest
 from mlflow import MlflowClient
 
@@ -61,6 +63,35 @@ def test_up_retrains_on_schedule_and_stops_everything(fresh):
     )
 
 
+def test_runs_missed_while_the_schedule_was_down_are_not_replayed(fresh, with_prefect):
+    set_params(fresh, schedule={"name": "missed", "cron": "0 0 1 1 *"})
+
+    def api(path, body=None):
+        reply = httpx.request(
+            "GET" if body is None else "POST", f"{os.environ['PREFECT_API_URL']}/{path}", json=body
+        )
+        return reply.json() if reply.is_success else {}
+
+    def deployment():
+        return api("deployments/name/smilereel-retrain/missed-local").get("id")
+
+    with background("smilereel", "deploy", "--serve", cwd=fresh):
+        first = wait_until(deployment)
+    late = {
+        "type": "SCHEDULED",
+        "name": "Late",
+        "state_details": {"scheduled_time": "2020-01-01T00:00:00Z"},
+    }
+    runs = [
+        api(f"deployments/{first}/create_flow_run", {"state": state})["id"]
+        for state in (late, late, {"type": "RUNNING"})
+    ]
+    with background("smilereel", "deploy", "--serve", cwd=fresh):
+        wait_until(lambda: deployment() not in (None, first))
+        states = [api(f"flow_runs/{run_id}").get("state_type") for run_id in runs]
+    assert states == [None, None, "CRASHED"] and not history(Workspace(fresh))
+
+
 def test_a_disposable_worker_retrains_from_a_clone_and_loses_nothing(fresh, tmp_path, with_prefect):
     set_params(fresh, schedule={"sync": True, "cron": "0 0 1 1 *"})
     run("dvc", "add", "data/labels", "data/videos", cwd=fresh)
@@ -68,7 +99,8 @@ def test_a_disposable_worker_retrains_from_a_clone_and_loses_nothing(fresh, tmp_
     assert "No work pool" in command("deploy", "--work-pool", pool, cwd=fresh, ok=False).stderr
     run("prefect", "work-pool", "create", "--type", "process", pool)
     command("deploy", "--work-pool", pool, cwd=fresh)
-    run("prefect", "deployment", "run", "smilereel-retrain/smilereel")
+    for _ in range(2):  # as if the worker had been down for two nights
+        run("prefect", "deployment", "run", "smilereel-retrain/smilereel")
     shutil.rmtree(fresh)
 
     (tmp_path / "mlflow").mkdir()
@@ -85,6 +117,17 @@ def test_a_disposable_worker_retrains_from_a_clone_and_loses_nothing(fresh, tmp_
         said = run(*worker, cwd=tmp_path, MLFLOW_TRACKING_URI=uri)
         version = MlflowClient(uri, uri).get_model_version_by_alias("smilereel", "champion")
         assert version.tags["version"] == "2", said
+    cancelled = run(
+        "prefect",
+        "flow-run",
+        "ls",
+        "--flow-name",
+        "smilereel-retrain",
+        "--state-type",
+        "CANCELLED",
+        COLUMNS=200,
+    )
+    assert cancelled.stdout.count("CANCELLED") == 1
 
     git(tmp_path, "clone", origin, "after")
     run("dvc", "pull", cwd=tmp_path / "after")

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -22,6 +23,14 @@ def replacing(path: Path) -> Iterator[Path]:
         aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
+
+
+def sweep(folder: Path) -> None:
+    """Remove what `replacing` left when its process was killed."""
+    for path in folder.rglob(".*.partial*"):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > 5:  # else someone may be writing it now
+                path.unlink()
 
 
 def write(path: Path, content: str | bytes) -> None:

@@ -30,10 +30,10 @@ class PatchExperts(Record):
         """Each expert's answers on a square around its point, and where each square starts."""
         last = crops.shape[1] - window - PATCH // 2
         corners = (np.rint(shapes) - window // 2).clip(PATCH // 2, last)
-        maps = [
-            _correlate(crop, *cv2.integral2(crop), self.weights, self.biases, corner, window)
-            for crop, corner in zip(crops, corners, strict=True)
-        ]
+        maps = []
+        for crop, corner in zip(crops, corners, strict=True):
+            sums, squares = cv2.integral2(crop)
+            maps.append(_correlate(crop, sums, squares, self.weights, self.biases, corner, window))
         return np.array(maps), corners
 
 

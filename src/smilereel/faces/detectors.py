@@ -31,9 +31,10 @@ class NoDetectorError(SmilereelError):
 def load_detector(name: str = "yunet") -> Detector:
     if name == ViolaJones.name:
         return ViolaJones()
-    if weights := _from_models_folder() or _from_hub():
+    has_wheel = find_spec("yuface") is not None
+    if weights := _from_models_folder() or _from_hub(retry=not has_wheel):
         return YuNet(onnx_network(_for_any_size(weights)), "yunet")
-    if find_spec("yuface"):
+    if has_wheel:
         return YuNet(yuface_network(), "yunet (yuface)")
     raise NoDetectorError(
         f"The face detector could not be downloaded. Put {FILE}, from "
@@ -51,7 +52,7 @@ def _from_models_folder() -> Path | None:
     return path
 
 
-def _from_hub() -> Path | None:
+def _from_hub(retry: bool) -> Path | None:
     path = files.cache_folder() / FILE
     failed = path.with_suffix(".failed")
 
@@ -60,7 +61,7 @@ def _from_hub() -> Path | None:
 
     if is_cached():
         return path
-    if failed.exists() and time.time() - failed.stat().st_mtime < RETRY_AFTER_SECONDS:
+    if not retry and failed.exists() and time.time() - failed.stat().st_mtime < RETRY_AFTER_SECONDS:
         return None
     # The hub client's own timeouts and retries add up to minutes, so it gets a deadline.
     download = threading.Thread(target=_download, args=(path,), daemon=True)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from smilereel import files
 from smilereel.labels.dataset import REJECTED, LabelReport
 from smilereel.labels.forgotten import Forgotten
 from smilereel.labels.importing import import_source
@@ -19,6 +20,8 @@ SHOWN_REJECTIONS = 5
 def gather_labels(workspace: Workspace, sources: Sequence[Path] = ()) -> None:
     check_pulled(workspace)
     workspace.labels.mkdir(parents=True, exist_ok=True)
+    for folder in (workspace.labels, workspace.faces, workspace.trained, workspace.models):
+        files.sweep(folder)  # or DVC would version what a killed run left half written
     forgotten = Forgotten(workspace.forgotten)
     for source in sources:
         if not (source.exists() and source.resolve().is_relative_to(workspace.labels)):
