@@ -20,6 +20,7 @@ def pytest_configure():
     if folder := os.environ.get("SMILEREEL_SHARED_DIR"):
         os.environ["SMILEREEL_SHARED_DIR"] = str(Path(folder).resolve())
         os.environ.setdefault("SMILEREEL_MODELS_DIR", str(Path(folder).resolve() / "models"))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are busy with other tests
     for name in ("PREFECT_API_URL", "PREFECT_API_KEY", "MLFLOW_TRACKING_URI"):
         os.environ.pop(name, None)  # never a team's real servers
 

@@ -46,7 +46,7 @@ def test_upload_score_click_correct_and_ingest(
             "(v => v && v.currentTime > 2 && v.currentTime < 7)(document.querySelector('video'))"
         )
 
-        page.get_by_role("button", name="Download").click()
+        page.get_by_test_id("stPopoverButton").filter(has_text="Download").click()
         with page.expect_download() as download:
             page.get_by_role("button", name="Report to send on").click()
         assert download.value.path().read_text().count("data:image") == 3

@@ -30,7 +30,9 @@ def assert_sound(root, photo):
         assert len(result.frames) == result.report.frames and (folder / "summary.jpg").exists()
 
 
-def test_sigkill_at_each_step_of_a_retrain(team_labels, crying_then_smiling, group_photo, tmp_path):
+def test_sigkill_at_each_step_of_a_retrain(
+    team_labels, crying_then_smiling, group_photo, tmp_path, prefect_api
+):
     root = init_workspace(tmp_path / "workspace").root
     shutil.copytree(team_labels.parent, root / "data/labels/team")
     shutil.copy(crying_then_smiling, root / "data/videos/clip.mp4")
@@ -46,7 +48,10 @@ def test_sigkill_at_each_step_of_a_retrain(team_labels, crying_then_smiling, gro
         ".smilereel/progress/*",  # scoring
     )
     for sign in signs:
-        with background("smilereel", "retrain", cwd=root) as (retrain, log):
+        servers = (
+            {} if sign in signs[:2] else prefect_api
+        )  # at first, one of its own to leave behind
+        with background("smilereel", "retrain", cwd=root, **servers) as (retrain, log):
             wait_until(lambda sign=sign: any(root.glob(sign)) or retrain.poll() is not None)
             assert retrain.poll() is None, log.read_text()
             if sign == signs[1]:

@@ -198,7 +198,10 @@ def test_mlflow_serves_the_champion_on_photos(retrained, workspace, group_photo)
 
 def test_the_demo_shows_pictures_and_then_an_honest_refusal(tmp_path):
     nobody = {"GIT_CONFIG_GLOBAL": tmp_path / "none", "GIT_CONFIG_NOSYSTEM": 1}
-    said = command("demo", cwd=tmp_path, **nobody).stdout
+    teams = dict.fromkeys(
+        ("MLFLOW_TRACKING_URI", "PREFECT_API_URL"), f"http://127.0.0.1:{free_port()}"
+    )
+    said = command("demo", cwd=tmp_path, **nobody, **teams).stdout
     assert said.index("5 faces") < said.index("apex.jpg") < said.index("was refused")
     assert "more labels" in said
     assert len(list(tmp_path.glob("demo/results/*/apex.jpg"))) == 3

@@ -1,5 +1,6 @@
 """`smilereel demo`."""
 
+import os
 import sys
 from contextlib import chdir
 from pathlib import Path
@@ -24,6 +25,8 @@ def demo(
     from smilereel.samples import fetch_samples
     from smilereel.scoring.api import make_scorer
 
+    for server in ("MLFLOW_TRACKING_URI", "PREFECT_API_URL"):
+        os.environ.pop(server, None)  # the demo must not move a team's champion
     print("Fetching sample footage (Wolfgang Langer on Pexels, and py-feat's test data).\n")
     samples, detector = fetch_samples(), {"detector": "yunet"}
     try:

@@ -20,7 +20,7 @@ from smilereel.media.integrity import Integrity, is_join
 from smilereel.media.picture import Size, check_file, check_pixels
 
 MAX_MEGAPIXELS = 40  # 8K is 35
-SAME_TIME = 2e-4  # times are saved to four decimals
+SAME_TIME = 2e-4  # saved times are rounded
 LONGEST_FRAME = 3600  # seconds; a longer step is a break in the timestamps
 
 # Playlists and concat scripts are left out: they would have FFmpeg open other files or addresses.

@@ -1,6 +1,7 @@
 """Tables as dicts of arrays, so that scoring need not wait for pandas to import."""
 
 import csv
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Table = dict[str, Floats]
-DECIMALS = 4
+DECIMALS = 6  # unsmiling faces are ranked by very small differences
+PIXELS = re.compile(r"[xy]\d*|width|height")
 ROWS_AT_ONCE = 2000
 
 
@@ -36,7 +38,8 @@ def write_csv(table: Table, path: Path) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(table)
         for start in range(0, len(next(iter(table.values()))), ROWS_AT_ONCE):
-            columns = (_cells(values[start : start + ROWS_AT_ONCE]) for values in table.values())
+            rows = slice(start, start + ROWS_AT_ONCE)
+            columns = (_cells(name, values[rows]) for name, values in table.items())
             writer.writerows(zip(*columns, strict=True))
 
 
@@ -49,11 +52,11 @@ def read_csv(path: Path, columns: list[str] | None = None) -> "pd.DataFrame":
         raise SmilereelError(f"{path}: missing or damaged; score the video again") from None
 
 
-def _cells(values: Floats) -> Any:
+def _cells(name: str, values: Floats) -> Any:
     if values.dtype == object:
         return [text and as_cell(text) for text in values]
     if values.dtype.kind != "f":
         return values.tolist()
-    cells = values.astype(float).round(DECIMALS).astype(object)
+    cells = values.astype(float).round(2 if PIXELS.fullmatch(name) else DECIMALS).astype(object)
     cells[np.isnan(values)] = None
     return cells.tolist()

@@ -129,18 +129,17 @@ def _reviewed(
         about = reviews.get(highlight.content, []) if highlight.apex.photo else said
         own = [e for e in about if e.kind == "highlight" and highlight.holds(e)]
         is_cover = cover is not None and _covers(highlight, cover)
-        verdict = own[-1].text if own else overall if overall == REJECTED or is_cover else ""
+        inherited = overall if overall == REJECTED or is_cover else ""
+        verdict = own[-1].text if own else inherited
         if chosen and cover and is_cover and cover.n_faces >= min_faces:
             highlight = replace(highlight, apex=cover)
         yield replace(highlight, verdict=verdict) if verdict else highlight
 
 
 def _covers(highlight: Highlight, moment: Moment) -> bool:
-    return (
-        moment.photo == highlight.apex.photo
-        if moment.photo
-        else highlight.start <= moment.time < highlight.end
-    )
+    if moment.photo:
+        return moment.photo == highlight.apex.photo
+    return highlight.start <= moment.time < highlight.end
 
 
 def _outside(
@@ -154,10 +153,8 @@ def _outside(
         if entry.text != APPROVED or any(h.holds(entry) for h in others):
             continue
         moment = result.moment_at(entry.time or 0)
-        frames = result.table("frames", ["time", "shot"])
-        shot = frames["time"][
-            frames["shot"] == frames["shot"][frames["time"].searchsorted(moment.time)]
-        ]
+        frames = result.table("frames", ["frame", "time", "shot"]).set_index("frame")
+        shot = frames.loc[frames["shot"] == frames["shot"][moment.frame], "time"]
         start = max(moment.time - 1, shot.min(), *(h.end for h in others if h.end <= moment.time))
         end = min(
             moment.time + 1, shot.max() + 1e-3, *(h.start for h in others if h.start > moment.time)

@@ -94,9 +94,8 @@ def compare(bundle: Bundle, dataset: Dataset, with_rivals: bool) -> Comparison:
     }
 
     def inputs(faces: Dataset) -> Floats:
-        return gp_inputs(
-            _describer(bundle, faces), grader.descriptors, grader.projection, grader.prior
-        )[0]
+        describe = _describer(bundle, faces)
+        return gp_inputs(describe, grader.descriptors, grader.projection, grader.prior)[0]
 
     train, grades = _graded(dataset.split(TRAIN), SMILE)
     if with_rivals and len(train) >= FEWEST_FACES and grades.std():

@@ -56,7 +56,9 @@ def _read_workbook(path: Path) -> Iterator[Row]:
         with zipfile.ZipFile(path) as archive:
             check_size(sum(member.file_size for member in archive.infolist()))
     with CalamineWorkbook.from_path(path) as book:
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        ]
     _check_rows(sum(sheet.total_height for sheet in sheets))
     tables = [_below_header(path, sheet.to_python(skip_empty_area=False)) for sheet in sheets]
     if not any(tables):
