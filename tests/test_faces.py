@@ -168,7 +168,7 @@ def test_the_weights_come_from_a_hub_once(data, no_weights, group_photo):
 
 
 def test_past_the_limit_of_faces_the_result_says_so(smiling, tmp_path):
-    result = score_picture(np.tile(cv2.resize(smiling, (90, 90)), (16, 20, 1)), tmp_path)
+    result = score_picture(np.tile(cv2.resize(smiling, (80, 80)), (20, 22, 1)), tmp_path)
     assert len(result.faces) == 300 and "Only 300 faces" in result.warnings[0]
 
 

@@ -42,7 +42,8 @@ class Faces:
         faces = cls(np.arange(len(found)), outline, shapes, confidence).without_specks(
             outline[confidence >= TRUSTED]
         )
-        return replace(faces, ids=np.arange(len(faces)))
+        kept = np.arange(min(len(faces), MAX_FACES))
+        return replace(faces[kept], ids=kept)
 
     def without_specks(self, fitted: Floats) -> Self:
         """A detection that cannot be fitted and lies within a face is its eye or its teeth."""
@@ -79,4 +80,5 @@ class Faces:
 
 
 def largest_first(found: Detections) -> Detections:
-    return found[np.argsort(-boxes.sizes(found.boxes), kind="stable")[:MAX_FACES]]
+    """With room over the limit for those that turn out not to be faces."""
+    return found[np.argsort(-boxes.sizes(found.boxes), kind="stable")[: 2 * MAX_FACES]]

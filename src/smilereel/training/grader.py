@@ -105,7 +105,7 @@ def _earned_share(corrections: Floats, residuals: Floats, groups: Ints) -> float
     if not group.any():  # one person's faces are all that there is to go by
         group = np.arange(len(group))
     count = group.max() + 1
-    margin = stdtrit(count - 1, 0.975) * np.sqrt(count / (count - 1))
+    margin = stdtrit(count - 1, 0.995) * np.sqrt(count / (count - 1))
 
     def sure_gain(share: float) -> float:
         gain = np.abs(residuals) - np.abs(residuals - share * corrections)
