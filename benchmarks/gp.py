@@ -9,6 +9,8 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 from benchmarks.common import DATA, ROOT, run, timed
 from smilereel.models.marginal_likelihood import log_marginal_likelihood
 
+ROUNDS = 10  # the best of these, for both
+
 
 def build_smile_model(preset):
     from smilereel.faces.landmarks import load_landmarker
@@ -25,8 +27,12 @@ def tables():
     inputs, targets = rng.normal(size=(1000, 64)), rng.normal(size=1000)
     kernel = ConstantKernel() * RBF(np.full(64, 8.0)) + WhiteKernel()
     oracle = GaussianProcessRegressor(kernel, optimizer=None).fit(inputs, targets)
-    theirs = min(timed(lambda: oracle.log_marginal_likelihood(kernel.theta, True)) for _ in "123")
-    ours = min(timed(lambda: log_marginal_likelihood(kernel.theta, inputs, targets)) for _ in "123")
+    theirs = min(
+        timed(lambda: oracle.log_marginal_likelihood(kernel.theta, True)) for _ in range(ROUNDS)
+    )
+    ours = min(
+        timed(lambda: log_marginal_likelihood(kernel.theta, inputs, targets)) for _ in range(ROUNDS)
+    )
     rows = [
         ("Job", "Measured"),
         (

@@ -8,9 +8,14 @@ from smilereel.stored import Array, Record
 ROWS_AT_ONCE = 2048
 
 
-def squared_exponential(first: Floats, second: Floats, signal: float) -> Floats:
-    """k(p, q) = signal exp(-|p - q|^2 / 2), Eq. 3, for inputs already divided by length scales."""
-    exponent = first @ second.T
+def squared_exponential(
+    first: Floats, second: Floats, signal: float, products: Floats | None = None
+) -> Floats:
+    """k(p, q) = signal exp(-|p - q|^2 / 2), Eq. 3, for inputs already divided by length scales.
+
+    `products`, the inputs' inner products, is overwritten if given.
+    """
+    exponent = first @ second.T if products is None else products
     exponent -= 0.5 * np.square(first).sum(1)[:, None]
     exponent -= 0.5 * np.square(second).sum(1) - np.log(signal)
     return np.asarray(np.exp(exponent, out=exponent))
