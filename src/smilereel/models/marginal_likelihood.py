@@ -18,16 +18,15 @@ def log_marginal_likelihood(theta: Floats, inputs: Floats, targets: Floats) -> t
     scaled = inputs / np.exp(theta[1:-1])
     n = len(scaled)
     # NumPy and SciPy each bring a BLAS, and their threads would compete; this uses SciPy's alone.
-    kernel = squared_exponential(
-        scaled, scaled, signal, blas.dgemm(1, scaled, scaled, trans_b=True)
-    )
+    # Of each n x n matrix, only the lower triangle is meaningful or read.
+    kernel = squared_exponential(scaled, scaled, signal, blas.dsyrk(1, scaled, lower=True))
     noisy = kernel.copy("F")
     noisy[np.diag_indices(n)] += noise
     factor = cholesky(noisy, lower=True, overwrite_a=True, check_finite=False)
     a = cho_solve((factor, True), targets, check_finite=False)
     value = -targets @ a / 2 - np.log(factor.diagonal()).sum() - n * np.log(2 * np.pi) / 2
 
-    # -M is built in place, and only in the lower triangle, which is all that these routines read.
+    # -M is built in place of the factor.
     inverse, _ = lapack.dpotri(factor, lower=True, overwrite_c=True)
     trace = inverse.trace()
     minus_m = blas.dsyr(-1, a, lower=True, a=inverse, overwrite_a=True)
