@@ -85,7 +85,7 @@ def show_checks(version: str) -> None:
         st.image(_relevance(choose_model(version, workspace=workspace()), dataset), width="stretch")
         st.caption("Red matters most (ARD relevance, on your average face).")
     st.markdown("**The faces it gets most wrong.** Some may be slips in the labels.")
-    worst = faces.loc[(faces["grade"] - faces["label"]).abs().nlargest(ACROSS).index]
+    worst = inspection.worst_faces(faces, ACROSS)
     face_strip(worst, [f"label {f.label:g}, model {f.grade:.1f}" for f in worst.itertuples()])
 
 

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import streamlit as st
 
+from smilereel.cli.output import plural
 from smilereel.errors import SmilereelError
 from smilereel.review import journal, previews
 from smilereel.review.journal import APPROVED, REJECTED, Entry
@@ -71,9 +72,7 @@ def _card(highlight: Highlight, named: bool) -> None:
         st.image(previews.thumbnail(workspace(), result, apex), width="stretch")
     except SmilereelError:
         st.caption("Its footage has moved or changed.")
-    st.markdown(
-        f"**{ui.score(apex, result.report.expression)}**, {ui.counted(apex.n_faces, 'face')}"
-    )
+    st.markdown(f"**{ui.score(apex, result.report.expression)}**, {plural(apex.n_faces, 'face')}")
     name = highlight.path.name if named or apex.photo else ""
     span = "" if apex.photo else f"{clock(highlight.start)} to {clock(highlight.end)}"
     st.caption(ui.plain(", ".join(filter(None, (name, span)))))

@@ -49,7 +49,3 @@ def score(moment: Moment, expression: str = SMILE) -> str:
 
 def when(time: datetime) -> str:
     return f"{time.astimezone():%a %d %b, %H:%M}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

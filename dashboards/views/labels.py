@@ -4,6 +4,7 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
+from smilereel.cli.output import plural
 from smilereel.dashboards.parts import access, data, ui
 from smilereel.expressions import STAGES
 from smilereel.files import from_cell
@@ -52,7 +53,7 @@ def labelling() -> None:
     face = waiting[0]
     picture, choices = st.columns([2, 4], gap="large")
     picture.image(overlays.framed(face.picture(workspace), face.crop_box), width="stretch")
-    picture.caption(f"{ui.counted(len(waiting), 'face')} waiting. From {ui.plain(face.name)}.")
+    picture.caption(f"{plural(len(waiting), 'face')} waiting. From {ui.plain(face.name)}.")
     with choices:
         st.markdown("**How big is this smile?** Press a number key.")
         for grade, (stage, meaning) in enumerate(zip(STAGES, SCALE, strict=True)):
@@ -114,7 +115,7 @@ st.title("Labels")
 with st.container(border=True):
     labelling()
 if given := len(journal.entries(workspace, "label")):
-    st.caption(f"{ui.counted(given, 'label')} given in this dashboard. Each retrain takes them in.")
+    st.caption(f"{plural(given, 'label')} given in this dashboard. Each retrain takes them in.")
 if ingested := LabelReport.load(workspace.faces):
     overview(ingested)
 else:

@@ -4,6 +4,7 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
+from smilereel.cli.output import plural
 from smilereel.dashboards.parts import access, data, jobs, ui
 from smilereel.ops import runs
 from smilereel.ops.addresses import Addresses
@@ -109,7 +110,7 @@ if not history:
     st.caption("Nothing has run yet.")
 for index, run in enumerate(history[:SHOWN]):
     trouble = (
-        f" :orange-badge[{ui.counted(len(run.problems), 'problem')}]"
+        f" :orange-badge[{plural(len(run.problems), 'problem')}]"
         if run.problems and run.state != "failed"
         else ""
     )

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from smilereel.cli.output import plural
 from smilereel.dashboards.parts import access, charts, data, frame, moments, trust, ui
 from smilereel.moments.summary import summarise, why_shorter
 from smilereel.review import journal, previews
@@ -48,7 +49,7 @@ def heading(result: Result) -> None:
         st.markdown(
             f"The {'happiest moment' if report.expression == 'smile' else 'apex'} is at "
             f"**{ui.plain(ui.place(apex))}**: {ui.score(apex, report.expression)}, with "
-            f"{ui.counted(apex.n_faces, 'face')}. Graded by "
+            f"{plural(apex.n_faces, 'face')}. Graded by "
             f"{ui.plain(trust.name_of(report.model))}, "
             f"which was unsure of {report.faces_unsure / report.faces_scored:.0%} of the faces."
         )

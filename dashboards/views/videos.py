@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from smilereel.cli.output import plural
 from smilereel.dashboards.parts import access, adding, data, trust, ui
 from smilereel.errors import SmilereelError
 from smilereel.review import journal, previews
@@ -43,7 +44,7 @@ def card(name: str, result: Result) -> None:
     if result.apex:
         notes = [
             ui.score(result.apex, result.report.expression),
-            ui.counted(result.apex.n_faces, "face"),
+            plural(result.apex.n_faces, "face"),
         ]
     if content in verdicts and (verdict := verdicts[content].text):
         notes.append(

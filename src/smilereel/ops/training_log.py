@@ -25,7 +25,7 @@ from smilereel.params import TrainSettings
 from smilereel.settings import flattened
 from smilereel.training import paper_tables, plots
 from smilereel.training.challenger import Comparison
-from smilereel.training.inspection import worst_faces
+from smilereel.training.inspection import graded_faces, worst_faces
 from smilereel.workspace import Workspace
 
 
@@ -57,7 +57,8 @@ def save_training(
             judged := dataset.split(VALIDATION).having(SMILE)
         ):
             mlflow.log_image(
-                np.hstack(list(worst_faces(bundle, judged)["pixels"])), "worst_faces.png"
+                np.hstack(list(worst_faces(graded_faces(bundle, judged))["pixels"])),
+                "worst_faces.png",
             )
 
         (out / versions.TRAINING).unlink(missing_ok=True)

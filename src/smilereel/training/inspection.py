@@ -17,18 +17,15 @@ PATCH, STRIDE, SAMPLE = 12, 6, 12
 
 
 def graded_faces(bundle: Bundle, faces: Dataset) -> pd.DataFrame:
-    """A row per face: `label`, `grade`, `std`, `source` and the aligned `pixels`."""
+    """A row per face: `label`, `grade`, `std` and the aligned `pixels`."""
     chips = faces.chips(bundle.landmarks)
     grade, std = bundle.graders[SMILE].predict(bundle.describer(chips))
-    columns = {"label": faces.labels(SMILE)[:, 0], "grade": grade, "std": std}
-    return pd.DataFrame(
-        columns | {"source": list(faces.table["source"]), "pixels": list(chips.pixels)}
-    )
+    labels = faces.labels(SMILE)[:, 0]
+    return pd.DataFrame({"label": labels, "grade": grade, "std": std, "pixels": list(chips.pixels)})
 
 
-def worst_faces(bundle: Bundle, faces: Dataset, count: int = 12) -> pd.DataFrame:
-    table = graded_faces(bundle, faces)
-    return table.loc[(table["grade"] - table["label"]).abs().nlargest(count).index]
+def worst_faces(graded: pd.DataFrame, count: int = 12) -> pd.DataFrame:
+    return graded.loc[(graded["grade"] - graded["label"]).abs().nlargest(count).index]
 
 
 def relevance(bundle: Bundle, chips: Chips) -> Floats:
