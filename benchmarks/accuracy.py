@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.common import PRESETS, ROOT, SHARED, labelled, largest_faces, peer, scratch
 from smilereel.geometry import landmark_error
 from smilereel.models.grader import Z90
-from smilereel.starter.corpus import labelled_points
+from smilereel.pretraining.corpus import labelled_points
 
 MISSED = 20
 

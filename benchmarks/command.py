@@ -6,7 +6,7 @@ from statistics import median
 from benchmarks import footage
 from benchmarks.common import CLIPS, SMILEREEL, run, scratch, timed
 from benchmarks.speed import decode
-from smilereel.scoring.result import Result, result_folders
+from smilereel.results.result import Result, result_folders
 
 
 def score(path, folder, **env):

@@ -75,7 +75,7 @@ def peer(script, *arguments):
 
 def labelled(table, split=None):
     """A label table with each picture's bytes in `image`; perhaps one split of it."""
-    from smilereel.starter.corpus import read_table
+    from smilereel.pretraining.corpus import read_table
 
     rows = read_table(DATA / table)
     return rows if split is None else rows[rows["split"] == split].reset_index(drop=True)

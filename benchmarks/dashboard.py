@@ -11,8 +11,8 @@ from playwright.sync_api import sync_playwright
 import smilereel
 from benchmarks import footage, library
 from benchmarks.common import DATA, SMILEREEL, run, scratch
-from smilereel.ops.services import start_dashboard
-from smilereel.ops.setup import init_workspace
+from smilereel.servers.services import start_dashboard
+from smilereel.workspace.init import init_workspace
 
 PAGES = ("Videos", "Highlights", "Models", "Labels", "Operations")
 # The page is drawn when its script has run to its end and every picture has arrived.

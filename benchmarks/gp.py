@@ -15,8 +15,8 @@ ROUNDS = 10  # the best of these, for both
 def build_smile_model(preset):
     from smilereel.faces.landmarks import load_landmarker
     from smilereel.models.bundle import STARTERS, Bundle
-    from smilereel.starter.bundles import Builder
-    from smilereel.starter.corpus import gather
+    from smilereel.pretraining.bundles import Builder
+    from smilereel.pretraining.corpus import gather
 
     encoder = None if preset == "paper" else Bundle.load(STARTERS["starter"]).encoder.tobytes()
     Builder(gather(DATA), load_landmarker("clm").model, encoder).smile()

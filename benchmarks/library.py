@@ -7,10 +7,10 @@ import numpy as np
 
 import smilereel
 from benchmarks import footage
-from smilereel import files
-from smilereel.scoring.result import Result
-from smilereel.scoring.sources import REPORT, Source
-from smilereel.scoring.table import write_csv
+from smilereel.media.sources import REPORT, Source
+from smilereel.results.result import Result
+from smilereel.results.table import write_csv
+from smilereel.storage import files
 
 
 def long_result(root, hours):

@@ -10,24 +10,24 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import DATA, ROOT, SMILEREEL, run, scratch, timed
+from smilereel import processes
+from smilereel.config.train import TrainSettings
 from smilereel.geometry import CHIP
 from smilereel.labels.dataset import Dataset, LabelReport
 from smilereel.models.bundle import STARTERS, Bundle
-from smilereel.ops import processes
-from smilereel.ops.versions import ranking, versions
-from smilereel.params import TrainSettings
-from smilereel.starter import damage
+from smilereel.pretraining import augment
+from smilereel.registry.versions import ranking, versions
 from smilereel.training.challenger import compare, fit_challenger
 from smilereel.training.evaluate import predict
-from smilereel.workspace import Workspace
+from smilereel.workspace.layout import Workspace
 
 
 def fit_augmented(faces, count=34_000):
     table = Dataset.load(faces).split("train").table.sample(count, replace=True, random_state=0)
     rng, chips = np.random.default_rng(0), Dataset(table).chips("locator").pixels
-    jittered = (CHIP.cut(chip, damage.jitter(CHIP, rng, 0.03, 0.04, 4)) for chip in chips)
+    jittered = (CHIP.cut(chip, augment.jitter(CHIP, rng, 0.03, 0.04, 4)) for chip in chips)
     dataset = Dataset(
-        table.assign(locator_pixels=[damage.degrade(c, rng, 0.2).tobytes() for c in jittered])
+        table.assign(locator_pixels=[augment.degrade(c, rng, 0.2).tobytes() for c in jittered])
     )
     compare(fit_challenger(dataset, TrainSettings(), ()), dataset, with_rivals=True)
 

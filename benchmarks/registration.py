@@ -5,6 +5,7 @@ import pandas as pd
 
 from benchmarks.common import DATA, labelled
 from benchmarks.expressions import agreed_units
+from smilereel.config.train import FOUR_WAYS
 from smilereel.expressions import ACTION_UNITS
 from smilereel.faces.detections import Detections
 from smilereel.faces.detectors import load_detector
@@ -16,7 +17,6 @@ from smilereel.features.describe import Describer
 from smilereel.geometry import Similarity
 from smilereel.media.photo import Photo
 from smilereel.media.video import Video
-from smilereel.params import FOUR_WAYS
 from smilereel.training.evaluate import action_unit_metrics
 from smilereel.training.folds import grouped_folds
 from smilereel.training.four_ways import detect_out_of_fold

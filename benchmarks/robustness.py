@@ -10,7 +10,7 @@ from benchmarks.accuracy import graded, grades, mediapipe
 from benchmarks.common import labelled, largest_faces
 from smilereel.geometry import eye_distance
 from smilereel.media.picture import jpeg
-from smilereel.starter.corpus import decode, labelled_points
+from smilereel.pretraining.corpus import decode, labelled_points
 
 DAMAGE = {
     "Face shrunk to 40 px": lambda image, width: jpeg(

@@ -6,7 +6,7 @@ from prefect import flow
 
 from smilereel.labels.aligning import Aligner
 from smilereel.labels.ingest import read_labels, write_dataset
-from smilereel.workspace import Workspace
+from smilereel.workspace.layout import Workspace
 
 from .steps import step
 

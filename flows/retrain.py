@@ -7,9 +7,10 @@ from prefect import flow, get_run_logger
 from prefect.runtime import deployment
 
 from smilereel.errors import SmilereelError
-from smilereel.ops import challenge, sync
-from smilereel.ops.runs import BusyError, operation, say
-from smilereel.workspace import Workspace
+from smilereel.registry import challenge
+from smilereel.workspace import sync
+from smilereel.workspace.layout import Workspace
+from smilereel.workspace.runs import BusyError, operation, say
 
 from .score import rescore
 from .steps import step

@@ -13,9 +13,9 @@ from prefect.states import Crashed
 from prefect.types.entrypoint import EntrypointType
 
 from smilereel.errors import SmilereelError
-from smilereel.ops import sync
-from smilereel.ops.timetable import timezone
-from smilereel.workspace import Workspace
+from smilereel.servers.timetable import timezone
+from smilereel.workspace import sync
+from smilereel.workspace.layout import Workspace
 
 from .retrain import retrain
 

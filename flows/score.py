@@ -8,12 +8,12 @@ from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from smilereel.errors import SmilereelError
-from smilereel.ops import footage
-from smilereel.ops.runs import operation, say
+from smilereel.media.sources import Source
 from smilereel.review.queue import build_queue
 from smilereel.scoring.api import make_scorer
-from smilereel.scoring.sources import Source
-from smilereel.workspace import Workspace
+from smilereel.workspace import footage
+from smilereel.workspace.layout import Workspace
+from smilereel.workspace.runs import operation, say
 
 from .steps import step
 
@@ -104,7 +104,7 @@ def _log_drift(workspace: Workspace, drift: dict[str, float], model: str) -> lis
     """The results are saved already, so MLflow being down costs only this record."""
     import mlflow
 
-    from smilereel.ops.tracking import TrackingError, tracking
+    from smilereel.registry.mlflow_store import TrackingError, tracking
 
     try:
         with (

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from prefect import flow
 
-from smilereel import files
 from smilereel.labels.dataset import Dataset
-from smilereel.ops.tracking import tracking
-from smilereel.ops.training_log import save_four_ways, save_training, write_metrics
-from smilereel.ops.versions import UNTRAINED
+from smilereel.registry.mlflow_store import tracking
+from smilereel.registry.training_log import save_four_ways, save_training, write_metrics
+from smilereel.registry.versions import UNTRAINED
+from smilereel.storage import files
 from smilereel.training.challenger import compare, fit_challenger, why_untrainable
 from smilereel.training.four_ways import four_ways
 from smilereel.training.paper_tables import FourWays
-from smilereel.workspace import Workspace
+from smilereel.workspace.layout import Workspace
 
 from .steps import step
 

@@ -11,9 +11,9 @@ from helpers.cli import unavailable
 from helpers.media import read_frames, write_video
 from helpers.workspaces import background, copy_workspace, write_team_labels
 from smilereel.media.photo import Photo
-from smilereel.ops.processes import free_port
-from smilereel.ops.setup import init_workspace
+from smilereel.processes import free_port
 from smilereel.samples import fetch_samples
+from smilereel.workspace.init import init_workspace
 
 
 def pytest_configure():

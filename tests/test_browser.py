@@ -7,8 +7,8 @@ from playwright.sync_api import expect, sync_playwright
 from helpers.cli import smilereel as command
 from helpers.workspaces import background, processes_in, set_params, wait_until
 from smilereel.labels.dataset import Dataset
-from smilereel.ops.processes import free_port
-from smilereel.ops.setup import init_workspace
+from smilereel.processes import free_port
+from smilereel.workspace.init import init_workspace
 
 
 def test_upload_score_click_correct_and_ingest(

@@ -8,7 +8,7 @@ from smilereel.clm.shape_model import RIGID
 from smilereel.clm.training import train_clm
 from smilereel.faces.landmarks import SURE, TRUSTED, load_landmarker
 from smilereel.geometry import BASE_SHAPE, Similarity, landmark_error
-from smilereel.starter.corpus import labelled_points
+from smilereel.pretraining.corpus import labelled_points
 
 
 @pytest.fixture(scope="module")

@@ -12,15 +12,15 @@ from streamlit.testing.v1 import AppTest
 import smilereel
 from helpers.media import write_video
 from smilereel.dashboards.parts import access, jobs, moments
-from smilereel.ops.runs import operation
-from smilereel.ops.setup import init_workspace
-from smilereel.ops.uploads import save_upload
+from smilereel.reporting.report import html_report
+from smilereel.results.result import Result
 from smilereel.review import journal, queue, study
-from smilereel.review.report import html_report
 from smilereel.scoring.choice import Champion
-from smilereel.scoring.result import Result
 from smilereel.selects.library import Library
-from smilereel.workspace import Workspace
+from smilereel.workspace.init import init_workspace
+from smilereel.workspace.layout import Workspace
+from smilereel.workspace.runs import operation
+from smilereel.workspace.uploads import save_upload
 
 PAGES = ("videos", "video", "highlights", "models", "labels", "operations", "study")
 SIGN_IN = (

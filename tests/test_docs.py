@@ -12,8 +12,8 @@ from typer.main import get_command
 
 from helpers.cli import run
 from smilereel.cli.app import app
+from smilereel.config.params import Params
 from smilereel.labels.dataset import LabelReport
-from smilereel.params import Params
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -17,8 +17,8 @@ from smilereel.features.chips import Chips
 from smilereel.features.lbp import BINS, lbp
 from smilereel.geometry import BASE_SHAPE, BASE_SHAPE_3D, CHIP, Similarity
 from smilereel.moments.vote import vote
-from smilereel.ops.setup import init_workspace
 from smilereel.training.svm import Gram, best_threshold
+from smilereel.workspace.init import init_workspace
 
 
 def test_spts_has_136_values_and_ignores_similarity():

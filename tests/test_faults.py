@@ -12,12 +12,12 @@ from helpers.cli import run, unavailable
 from helpers.cli import smilereel as command
 from helpers.workspaces import background, champion, models, processes_in, set_params, wait_until
 from smilereel.labels.dataset import LabelReport
-from smilereel.ops.processes import free_port
-from smilereel.ops.runs import history
-from smilereel.ops.setup import init_workspace
+from smilereel.processes import free_port
+from smilereel.results.result import Result, result_folders
 from smilereel.review import journal
-from smilereel.scoring.result import Result, result_folders
-from smilereel.workspace import Workspace
+from smilereel.workspace.init import init_workspace
+from smilereel.workspace.layout import Workspace
+from smilereel.workspace.runs import history
 
 
 def assert_sound(root, photo):

@@ -6,14 +6,15 @@ import pandas as pd
 from helpers.cli import run
 from helpers.cli import smilereel as command
 from helpers.labels import ingest, save_photo
+from smilereel.forget.erase import erase
+from smilereel.forget.plan import plan
 from smilereel.labels.dataset import Dataset, LabelReport
-from smilereel.ops.erasing import erase
-from smilereel.ops.erasure import plan
-from smilereel.review import journal, previews, queue
+from smilereel.reporting import previews
+from smilereel.results.result import Result
+from smilereel.review import journal, queue
 from smilereel.review.export import export_labels
 from smilereel.review.faces import add_label
-from smilereel.scoring.result import Result
-from smilereel.workspace import Workspace
+from smilereel.workspace.layout import Workspace
 
 
 def anywhere(root, content):

@@ -9,12 +9,12 @@ import pytest
 
 import smilereel
 from smilereel.models.bundle import Bundle
-from smilereel.ops.versions import versions
+from smilereel.registry.versions import versions
+from smilereel.results.result import Result
 from smilereel.review import journal
 from smilereel.scoring.choice import Champion
-from smilereel.scoring.result import Result
 from smilereel.selects.ranking import ranked
-from smilereel.workspace import Workspace
+from smilereel.workspace.layout import Workspace
 
 FIRST = Workspace(Path(__file__).with_name("formats") / "1")
 

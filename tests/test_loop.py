@@ -15,9 +15,9 @@ import smilereel
 from helpers.cli import run
 from helpers.cli import smilereel as command
 from helpers.workspaces import background, champion, git, models, processes_in, publish, set_params
-from smilereel.ops.processes import free_port
-from smilereel.ops.setup import TEMPLATES, init_workspace, params_file
-from smilereel.params import Params
+from smilereel.config.params import Params
+from smilereel.processes import free_port
+from smilereel.workspace.init import TEMPLATES, init_workspace, params_file
 
 CHECKOUT = Path(__file__).parents[1]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from smilereel import SmilereelError
-from smilereel.params import Params
+from smilereel.config.params import Params
 
 
 def read(tmp_path, content):

@@ -17,8 +17,8 @@ import smilereel
 from helpers.cli import run
 from helpers.cli import smilereel as command
 from helpers.media import write_video
-from smilereel.files import WEIGHTS
 from smilereel.scoring import scorer
+from smilereel.storage.files import WEIGHTS
 
 
 def test_the_command_finds_the_smile_and_writes_every_file(crying_then_smiling, tmp_path):

@@ -22,10 +22,10 @@ from helpers.workspaces import (
     set_params,
     wait_until,
 )
-from smilereel.ops.processes import answers, free_port
-from smilereel.ops.runs import history
-from smilereel.ops.setup import init_workspace
-from smilereel.workspace import Workspace
+from smilereel.processes import answers, free_port
+from smilereel.workspace.init import init_workspace
+from smilereel.workspace.layout import Workspace
+from smilereel.workspace.runs import history
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import pytest
 
 import smilereel
 from helpers.labels import ingest
+from smilereel.config.train import GateSettings, TrainSettings
 from smilereel.labels.dataset import Dataset
 from smilereel.models.bundle import STARTERS, Bundle
-from smilereel.params import GateSettings, TrainSettings
 from smilereel.training.challenger import compare, fit_challenger
 from smilereel.training.evaluate import evaluate, predict
 from smilereel.training.gate import judge

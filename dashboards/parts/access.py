@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from smilereel.ops.services import has_sign_in, is_loopback
+from smilereel.servers.services import has_sign_in, is_loopback
 
 from .data import workspace
 

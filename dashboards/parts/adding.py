@@ -6,9 +6,9 @@ from pathlib import Path
 import streamlit as st
 
 from smilereel.media.kinds import VIDEO_SUFFIXES
-from smilereel.ops.footage import find_footage, progress_file
-from smilereel.ops.uploads import save_upload
-from smilereel.scoring.sources import Source
+from smilereel.media.sources import Source
+from smilereel.workspace.footage import find_footage, progress_file
+from smilereel.workspace.uploads import save_upload
 
 from . import jobs, ui
 from .data import shelf, workspace

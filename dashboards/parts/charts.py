@@ -7,7 +7,7 @@ import pandas as pd
 
 from smilereel.expressions import TOP_GRADE, scale_names
 from smilereel.models.grader import Z90
-from smilereel.scoring.result import Result
+from smilereel.results.result import Result
 
 from .data import Curves
 from .ui import INK, ORANGE

@@ -11,11 +11,11 @@ import pandas as pd
 from smilereel.errors import SmilereelError
 from smilereel.labels.dataset import FACES, Dataset
 from smilereel.labels.values import TRAIN
-from smilereel.scoring.result import Moment, Result, result_folders
-from smilereel.scoring.sources import REPORT
-from smilereel.scoring.table import Table
-from smilereel.scoring.weigh import FACE_COLUMNS
-from smilereel.workspace import Workspace
+from smilereel.media.sources import REPORT
+from smilereel.results.result import Moment, Result, result_folders
+from smilereel.results.table import Table
+from smilereel.scoring.aggregate import FACE_COLUMNS
+from smilereel.workspace.layout import Workspace
 
 
 def workspace() -> Workspace:

@@ -13,7 +13,7 @@ from smilereel.arrays import Image
 from smilereel.expressions import SMILE, STAGES, stage_of
 from smilereel.labels.dataset import Dataset
 from smilereel.media.picture import jpeg
-from smilereel.review.overlays import tinted
+from smilereel.reporting.overlays import tinted
 from smilereel.scoring.choice import Model, choose_model
 from smilereel.training import inspection
 
@@ -109,4 +109,4 @@ def grid(counts: pd.DataFrame, down: str, across: str) -> alt.LayerChart:
 
 
 def _enlarged(pixels: Image, times: int) -> Image:
-    return cv2.resize(pixels, None, fx=times, fy=times, interpolation=cv2.INTER_CUBIC)
+    return np.asarray(cv2.resize(pixels, None, fx=times, fy=times, interpolation=cv2.INTER_CUBIC))

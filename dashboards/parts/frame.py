@@ -10,10 +10,11 @@ from smilereel.expressions import STAGES
 from smilereel.media.photo import Photo, photo_size
 from smilereel.media.picture import jpeg, within
 from smilereel.models.grader import Z90
-from smilereel.review import journal, overlays, previews
+from smilereel.reporting import overlays, previews
+from smilereel.results.pictures import pictures_at
+from smilereel.results.result import Moment, Result
+from smilereel.review import journal
 from smilereel.review.faces import Sighting, add_label, cut_out
-from smilereel.scoring.pictures import pictures_at
-from smilereel.scoring.result import Moment, Result
 
 from . import access, ui
 from .data import Curves, workspace

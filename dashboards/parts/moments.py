@@ -9,18 +9,18 @@ from tempfile import TemporaryDirectory
 
 import streamlit as st
 
-from smilereel.cli.output import plural
 from smilereel.errors import SmilereelError
-from smilereel.review import journal, previews
+from smilereel.reporting import previews
+from smilereel.results.result import Result
+from smilereel.review import journal
 from smilereel.review.journal import APPROVED, REJECTED, Entry
-from smilereel.scoring.pictures import clock
-from smilereel.scoring.result import Result
 from smilereel.selects import ranking
 from smilereel.selects.library import Library
 from smilereel.selects.ranking import Highlight
 from smilereel.selects.reel import plan_reel, write_reel
 from smilereel.selects.stills import write_stills
 from smilereel.selects.timeline import write_timeline
+from smilereel.wording import clock, plural
 
 from . import access, ui
 from .data import workspace

@@ -1,6 +1,6 @@
 """How far the champion can be trusted, in a sentence."""
 
-from smilereel.ops.versions import versions
+from smilereel.registry.versions import versions
 from smilereel.scoring.choice import STARTER, Champion
 
 from .data import workspace

@@ -10,9 +10,9 @@ import streamlit as st
 
 from smilereel.errors import SmilereelError
 from smilereel.expressions import SMILE, stage_name
-from smilereel.files import as_cell
-from smilereel.scoring.pictures import clock
-from smilereel.scoring.result import Moment
+from smilereel.results.result import Moment
+from smilereel.storage.files import as_cell
+from smilereel.wording import clock
 
 ORANGE, GREY, INK = "#d95f0e", "#a9adb3", "#2b2f36"
 

@@ -4,13 +4,14 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from smilereel.cli.output import plural
 from smilereel.dashboards.parts import access, data, ui
 from smilereel.expressions import STAGES
-from smilereel.files import from_cell
 from smilereel.labels.dataset import REJECTED, LabelReport
-from smilereel.review import journal, overlays, queue
+from smilereel.reporting import overlays
+from smilereel.review import journal, queue
 from smilereel.review.faces import add_label
+from smilereel.storage.files import from_cell
+from smilereel.wording import plural
 
 SCALE = (
     "No smile. A scream, sob or snarl is 0.",

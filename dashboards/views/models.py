@@ -5,9 +5,9 @@ import pandas as pd
 import streamlit as st
 
 from smilereel.dashboards.parts import access, data, examining, jobs, trust, ui
-from smilereel.ops import versions
-from smilereel.ops.addresses import mlflow_link
+from smilereel.registry import versions
 from smilereel.scoring.choice import STARTER, Champion
+from smilereel.servers.addresses import mlflow_link
 from smilereel.training.paper_tables import FILE_NAME, FourWays
 
 OUTCOMES = {

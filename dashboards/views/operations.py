@@ -4,11 +4,11 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from smilereel.cli.output import plural
 from smilereel.dashboards.parts import access, data, jobs, ui
-from smilereel.ops import runs
-from smilereel.ops.addresses import Addresses
-from smilereel.ops.timetable import next_retrain
+from smilereel.servers.addresses import Addresses
+from smilereel.servers.timetable import next_retrain
+from smilereel.wording import plural
+from smilereel.workspace import runs
 
 SHOWN = 8
 STATES = {

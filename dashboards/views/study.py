@@ -6,8 +6,9 @@ import streamlit as st
 
 from smilereel.dashboards.parts import access, data, ui
 from smilereel.moments.summary import summarise
-from smilereel.review import journal, previews, study
-from smilereel.scoring.result import Result
+from smilereel.reporting import previews
+from smilereel.results.result import Result
+from smilereel.review import journal, study
 
 FRAMES = 5
 workspace = data.workspace()

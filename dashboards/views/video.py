@@ -4,13 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from smilereel.cli.output import plural
 from smilereel.dashboards.parts import access, charts, data, frame, moments, trust, ui
 from smilereel.moments.summary import summarise, why_shorter
-from smilereel.review import journal, previews
-from smilereel.review.report import html_report
-from smilereel.scoring.result import Result
-from smilereel.scoring.store import OUTPUTS
+from smilereel.reporting import previews
+from smilereel.reporting.report import html_report
+from smilereel.results.result import Result
+from smilereel.results.store import OUTPUTS
+from smilereel.review import journal
+from smilereel.wording import plural
 
 ZOOM_FROM_SECONDS = 120
 workspace = data.workspace()

@@ -5,12 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from smilereel.cli.output import plural
 from smilereel.dashboards.parts import access, adding, data, trust, ui
 from smilereel.errors import SmilereelError
-from smilereel.review import journal, previews
-from smilereel.scoring.result import Result
-from smilereel.scoring.sources import REPORT, natural_order
+from smilereel.media.sources import REPORT, natural_order
+from smilereel.reporting import previews
+from smilereel.results.result import Result
+from smilereel.review import journal
+from smilereel.wording import plural
 
 ACROSS, PER_PAGE = 4, 12
 ORDERS: dict[str, Callable[[Result], Any]] = {

@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from smilereel.arrays import Floats, Image
+from smilereel.arrays import Complex, Floats, Image
 
 N_POINTS = 68
 LEFT_EYE, RIGHT_EYE = slice(36, 42), slice(42, 48)  # left and right as the viewer sees them
@@ -29,11 +29,11 @@ BASE_SHAPE_3D = np.loadtxt(Path(__file__).with_name("base_shape.csv"), np.float3
 BASE_SHAPE = np.ascontiguousarray(BASE_SHAPE_3D[:, :2])
 
 
-def as_complex(points: Floats) -> Floats:
+def as_complex(points: Floats) -> Complex:
     return np.ascontiguousarray(points, np.float32).view(np.complex64)[..., 0]
 
 
-def as_points(z: Floats) -> Floats:
+def as_points(z: Complex) -> Floats:
     return np.ascontiguousarray(z, np.complex64)[..., None].view(np.float32)
 
 
@@ -99,13 +99,14 @@ class View:
             height, width = grey.shape[0] // 2, grey.shape[1] // 2
             grey = cv2.resize(grey[: 2 * height, : 2 * width], (width, height))
             to_picture = Similarity(0.5, -0.25 - 0.25j) @ to_picture
-        return cv2.warpAffine(
+        pixels: Image = cv2.warpAffine(
             grey,
             to_picture.matrix,
             (self.side, self.side),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
         )
+        return pixels
 
 
 CHIP = View(side=64, eye_span=36, lift=2)  # what every descriptor is computed from

@@ -7,8 +7,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from smilereel import files
 from smilereel.errors import SmilereelError
+from smilereel.storage import files
 
 PACKAGE, FOLDER = "py-feat==2.1.5", "feat/tests/data"
 SAMPLES = {

@@ -10,7 +10,7 @@ from smilereel.labels.dataset import REJECTED, Dataset, LabelReport
 from smilereel.labels.forgotten import Forgotten
 from smilereel.labels.importing import import_source
 from smilereel.labels.ingest import read_labels, write_dataset
-from smilereel.workspace import Workspace
+from smilereel.workspace.layout import Workspace
 
 
 class Ingested(NamedTuple):

@@ -12,7 +12,7 @@ import psutil
 import yaml
 
 from helpers.cli import BIN, environment, run, smilereel
-from smilereel.ops.processes import answers
+from smilereel.processes import answers
 
 
 def write_team_labels(folder, frames, grades):

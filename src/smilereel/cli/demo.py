@@ -17,13 +17,13 @@ def demo(
     out: Annotated[Path, Option(metavar="DIR", help="The demo's workspace.")] = Path("demo"),
 ) -> None:
     """Score sample footage, then run the retraining loop on it in a scratch workspace."""
-    from smilereel import files
+    from smilereel.config.params import Params
     from smilereel.faces.detectors import NoDetectorError, load_detector
     from smilereel.media.kinds import is_photo
-    from smilereel.ops.setup import TEMPLATES, init_workspace
-    from smilereel.params import Params
     from smilereel.samples import fetch_samples
     from smilereel.scoring.api import make_scorer
+    from smilereel.storage import files
+    from smilereel.workspace.init import TEMPLATES, init_workspace
 
     for server in ("MLFLOW_TRACKING_URI", "PREFECT_API_URL"):
         os.environ.pop(server, None)  # the demo must not move a team's champion

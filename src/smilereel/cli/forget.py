@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Abort, Argument, Option, confirm
 
-from smilereel.cli.output import plural
 from smilereel.errors import SmilereelError
+from smilereel.wording import plural
 
 
 def forget(
@@ -13,12 +13,12 @@ def forget(
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Erase a source, video or subject from the workspace, and keep it out."""
-    from smilereel.ops import erasing
-    from smilereel.ops.challenge import ingest_labels
-    from smilereel.ops.erasure import plan
-    from smilereel.ops.prefect_server import connected
-    from smilereel.ops.runs import operation
-    from smilereel.workspace import Workspace
+    from smilereel.forget import erase
+    from smilereel.forget.plan import plan
+    from smilereel.registry.challenge import ingest_labels
+    from smilereel.servers.prefect_server import connected
+    from smilereel.workspace.layout import Workspace
+    from smilereel.workspace.runs import operation
 
     workspace = Workspace.current()
     with operation(workspace, "forget"):
@@ -41,9 +41,9 @@ def forget(
             raise SmilereelError("Nothing was erased. --yes erases without asking.") from None
 
         with connected(workspace):
-            erasing.erase(workspace, erasure)
+            erase.erase(workspace, erasure)
             ingest_labels(workspace, quiet=True)
-        erasing.purge_dvc_cache(workspace, erasure)
+        erase.purge_dvc_cache(workspace, erasure)
     print("Erased. Commit data/forgotten.txt, so that it stays out of every clone.")
-    for holder in erasing.still_held(workspace, erasure):
+    for holder in erase.still_held(workspace, erasure):
         print(f"  still held: {holder}")

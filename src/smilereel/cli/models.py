@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option, Typer
 
 if TYPE_CHECKING:
-    from smilereel.workspace import Workspace
+    from smilereel.workspace.layout import Workspace
 
 app = Typer(help="List, promote and roll back the workspace's models.", no_args_is_help=True)
 
@@ -17,9 +17,9 @@ app = Typer(help="List, promote and roll back the workspace's models.", no_args_
 @app.command("list")
 def list_models(as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False) -> None:
     """Every version: the starter, the champions and the refused."""
-    from smilereel.ops.versions import versions
+    from smilereel.registry.versions import versions
     from smilereel.scoring.choice import STARTER, Champion
-    from smilereel.workspace import Workspace
+    from smilereel.workspace.layout import Workspace
 
     workspace = Workspace.current()
     champion = Champion.of(workspace)
@@ -46,8 +46,8 @@ def list_models(as_json: Annotated[bool, Option("--json", help="Print JSON.")] =
 @app.command()
 def promote(version: str) -> None:
     """Put a version in use, and let the gate promote again."""
-    from smilereel.ops import versions
-    from smilereel.workspace import Workspace
+    from smilereel.registry import versions
+    from smilereel.workspace.layout import Workspace
 
     workspace = Workspace.current()
     print(f"The champion is now {versions.promote(workspace, version)}.")
@@ -57,8 +57,8 @@ def promote(version: str) -> None:
 @app.command()
 def rollback() -> None:
     """Go back to the champion before, and pause automatic promotion."""
-    from smilereel.ops import versions
-    from smilereel.workspace import Workspace
+    from smilereel.registry import versions
+    from smilereel.workspace.layout import Workspace
 
     workspace = Workspace.current()
     print(f"The champion is {versions.rollback(workspace)} again.")
@@ -69,16 +69,16 @@ def rollback() -> None:
 @app.command(hidden=True)
 def mirror() -> None:
     """Bring MLflow's registry in step, after the dashboard has changed the champion."""
-    from smilereel.workspace import Workspace
+    from smilereel.workspace.layout import Workspace
 
     _mirror(Workspace.current())
 
 
 def _mirror(workspace: Workspace) -> None:
-    from smilereel.ops import registry
-    from smilereel.ops.tracking import TrackingError
+    from smilereel.registry.mirror import mirror
+    from smilereel.registry.mlflow_store import TrackingError
 
     try:
-        registry.mirror(workspace)
+        mirror(workspace)
     except TrackingError as error:
         print(f"note: {error}. The next retrain will move its `champion` alias.", file=sys.stderr)

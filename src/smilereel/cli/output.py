@@ -13,10 +13,6 @@ def complain(problem: object) -> None:
     print(f"error: {problem}", file=sys.stderr)
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 @contextmanager
 def progress_bar(total: Callable[[], float]) -> Iterator[Callable[[str, float], None]]:
     """One bar and ETA for a whole job. Yields a function of a label and the work done so far."""

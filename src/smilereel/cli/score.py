@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from smilereel.cli.output import complain, plural, progress_bar
+from smilereel.cli.output import complain, progress_bar
 from smilereel.errors import SmilereelError
+from smilereel.wording import plural
 
 if TYPE_CHECKING:
-    from smilereel.scoring.result import Moment, Result
+    from smilereel.results.result import Moment, Result
     from smilereel.scoring.scorer import Scorer
 
 
@@ -37,7 +38,7 @@ def score(
 ) -> None:
     """Find the happiest frame and a summary of each video or album."""
     from smilereel.scoring.api import make_scorer
-    from smilereel.workspace import Workspace
+    from smilereel.workspace.layout import Workspace
 
     workspace = Workspace.around(Path.cwd())
     scorer = make_scorer(
@@ -59,8 +60,8 @@ def score(
 
 def score_and_report(inputs: list[Path], out: Path, scorer: Scorer, as_json: bool = False) -> bool:
     """Whether every input was scored whole."""
+    from smilereel.media.sources import survey
     from smilereel.scoring.batch import Batch
-    from smilereel.scoring.sources import survey
 
     if out.is_file():
         raise SmilereelError(f"{out}: a file, and --out needs a folder")
@@ -85,7 +86,7 @@ def score_and_report(inputs: list[Path], out: Path, scorer: Scorer, as_json: boo
 
 def describe(path: Path, result: Result, reused: bool) -> str:
     from smilereel.expressions import SMILE, stage_name
-    from smilereel.scoring.pictures import clock
+    from smilereel.wording import clock
 
     def place(moment: Moment) -> str:
         return moment.photo or clock(moment.time)

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from smilereel.cli.output import complain, plural
+from smilereel.cli.output import complain
 from smilereel.errors import SmilereelError
+from smilereel.wording import plural
 
 LISTED = 10
 
@@ -25,12 +26,12 @@ def select(
     ] = 1,
 ) -> None:
     """Rank the best moments of a whole shoot, and export stills, a reel and a timeline."""
-    from smilereel.scoring.pictures import clock
     from smilereel.selects import ranking
     from smilereel.selects.library import Library
     from smilereel.selects.reel import plan_reel, write_reel
     from smilereel.selects.stills import STILLS, write_stills
     from smilereel.selects.timeline import adapter_for, write_timeline
+    from smilereel.wording import clock
 
     if timeline:
         adapter_for(timeline)

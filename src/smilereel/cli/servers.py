@@ -14,14 +14,14 @@ from smilereel.cli.workspace import orchestrated
 from smilereel.errors import SmilereelError
 
 if TYPE_CHECKING:
-    from smilereel.workspace import Workspace
+    from smilereel.workspace.layout import Workspace
 
 
 def up() -> None:
     """Run Prefect, MLflow, the retraining schedule and the dashboard, until Ctrl-C."""
-    from smilereel.ops import services
-    from smilereel.ops.timetable import next_retrain
-    from smilereel.workspace import Workspace
+    from smilereel.servers import services
+    from smilereel.servers.timetable import next_retrain
+    from smilereel.workspace.layout import Workspace
 
     workspace = Workspace.current()
     services.stop_on_sigterm()
@@ -38,13 +38,13 @@ def up() -> None:
 
 def dashboard(port: Annotated[int | None, Option(metavar="N", min=1, max=65535)] = None) -> None:
     """Open the review dashboard."""
-    from smilereel.workspace import Workspace
+    from smilereel.workspace.layout import Workspace
 
     show_dashboard(Workspace.current(), port)
 
 
 def show_dashboard(workspace: Workspace, port: int | None = None) -> None:
-    from smilereel.ops import services
+    from smilereel.servers import services
 
     services.stop_on_sigterm()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
@@ -73,12 +73,12 @@ def deploy(
             "Set PREFECT_API_URL to your team's Prefect server, or use `smilereel up`."
         )
     with orchestrated(None) as workspace:
-        from smilereel.flows import schedule
+        from smilereel.flows.schedule import deploy, serve_here
 
         if serve:
-            schedule.serve_here(workspace)
+            serve_here(workspace)
         else:
-            name = schedule.deploy(workspace, work_pool)
+            name = deploy(workspace, work_pool)
             print(
                 f"Deployed {name} to {work_pool}, on the schedule {workspace.params.schedule.cron}."
             )

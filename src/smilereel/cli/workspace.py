@@ -15,7 +15,7 @@ from smilereel.cli.output import complain
 from smilereel.errors import SmilereelError
 
 if TYPE_CHECKING:
-    from smilereel.workspace import Workspace
+    from smilereel.workspace.layout import Workspace
 
 Sources = Annotated[
     list[Path] | None, Argument(metavar="[SOURCE...]", help="Label files or folders.")
@@ -26,9 +26,9 @@ Stage = Annotated[bool, Option("--stage", hidden=True, help="Run as a stage of d
 @contextmanager
 def orchestrated(kind: str | None, exclusive: bool = True) -> Iterator[Workspace]:
     """The current workspace, with Prefect ready. A `kind` of run is locked and recorded."""
-    from smilereel.ops.prefect_server import connected
-    from smilereel.ops.runs import operation
-    from smilereel.workspace import Workspace
+    from smilereel.servers.prefect_server import connected
+    from smilereel.workspace.layout import Workspace
+    from smilereel.workspace.runs import operation
 
     workspace = Workspace.current()
     with operation(workspace, kind, exclusive) if kind else nullcontext():
@@ -43,7 +43,7 @@ def orchestrated(kind: str | None, exclusive: bool = True) -> Iterator[Workspace
 
 def init(folder: Annotated[Path, Argument(metavar="DIR")] = Path()) -> None:
     """Make a workspace: settings, a DVC pipeline, and folders for labels and footage."""
-    from smilereel.ops.setup import init_workspace
+    from smilereel.workspace.init import init_workspace
 
     print(f"{init_workspace(folder).root} is a workspace.")
     print(
@@ -53,7 +53,7 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")] = Path()) -> None:
 
 def ingest(sources: Sources = None, stage: Stage = False) -> None:
     """Copy labels into the workspace, and find and align their faces."""
-    from smilereel.ops.challenge import ingest_labels
+    from smilereel.registry.challenge import ingest_labels
 
     with orchestrated(None if stage else "ingest") as workspace:
         if stage:
@@ -69,7 +69,7 @@ def train(
     stage: Stage = False,
 ) -> None:
     """Train a challenger and judge it. The champion does not change."""
-    from smilereel.ops import challenge
+    from smilereel.registry import challenge
 
     with orchestrated(None if stage else "train") as workspace, TemporaryDirectory() as aside:
         if stage:
@@ -115,7 +115,7 @@ def rescore(
 
 def compare(sources: Sources = None) -> None:
     """Compare pixels and LBP, of the SAPP and the CAPP, as paper 2's Tables I and II do."""
-    from smilereel.ops.challenge import ingest_labels
+    from smilereel.registry.challenge import ingest_labels
 
     with orchestrated("compare") as workspace:
         from smilereel.flows.train import compare_features

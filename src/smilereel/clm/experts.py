@@ -8,7 +8,7 @@ from numba import njit
 
 from smilereel.arrays import Floats, Image
 from smilereel.geometry import View
-from smilereel.stored import Array, Record
+from smilereel.storage.records import Array, Record
 
 PATCH = 11
 NOISE_FLOOR = 4.0 * PATCH**2  # keeps a flat patch's noise from being scaled up into a pattern

@@ -11,7 +11,7 @@ from smilereel.clm.experts import PatchExperts
 from smilereel.clm.mean_shift import constrained_mean_shift
 from smilereel.clm.shape_model import ShapeModel
 from smilereel.geometry import N_POINTS
-from smilereel.stored import Record
+from smilereel.storage.records import Record
 
 
 class Search(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from smilereel.arrays import Floats
 from smilereel.geometry import BASE_SHAPE, Similarity
-from smilereel.stored import Array, Record
+from smilereel.storage.records import Array, Record
 
 RIGID = 4  # the first parameters are the similarity: scale, rotation and two of translation
 

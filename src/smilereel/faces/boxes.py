@@ -20,7 +20,7 @@ def sizes(boxes: Floats) -> Floats:
     return np.asarray(np.sqrt(boxes[..., 2] * boxes[..., 3]))
 
 
-def overlap(first: Floats, second: Floats) -> Floats:
+def iou(first: Floats, second: Floats) -> Floats:
     """Intersection over union, (n, m)."""
     a, b = first[:, None], second[None]
     low = np.maximum(a[..., :2], b[..., :2])

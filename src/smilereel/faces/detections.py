@@ -6,7 +6,7 @@ from typing import Protocol, Self
 import cv2
 import numpy as np
 
-from smilereel.arrays import Floats, Ints
+from smilereel.arrays import Floats, Rows
 from smilereel.media.picture import Picture
 
 # Where eyes, nose tip and mouth corners usually are in a frontal face's box.
@@ -30,7 +30,7 @@ class Detections:
     def __len__(self) -> int:
         return len(self.boxes)
 
-    def __getitem__(self, rows: Ints | list[int] | slice) -> Self:
+    def __getitem__(self, rows: Rows | list[int] | slice) -> Self:
         return type(self)(self.boxes[rows], self.points[rows], self.scores[rows])
 
     def __add__(self, other: Self) -> Self:
@@ -48,7 +48,7 @@ class Detections:
         boxes = np.hstack([np.minimum(corner, corner + extent), np.abs(extent)])
         return type(self)(boxes, self.points @ linear + shift, self.scores)
 
-    def distinct(self) -> Self:
+    def nms(self) -> Self:
         """The best of each group of overlapping boxes, best first."""
         kept = cv2.dnn.NMSBoxes(self.boxes.tolist(), self.scores.tolist(), 0, 0.3)
         return self[np.asarray(kept, int)]

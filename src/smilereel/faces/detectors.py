@@ -10,11 +10,11 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from smilereel import files
 from smilereel.errors import SmilereelError
 from smilereel.faces.detections import Detector
 from smilereel.faces.viola_jones import ViolaJones
 from smilereel.faces.yunet import YuNet, onnx_network, yuface_network
+from smilereel.storage import files
 
 REPOSITORY = "opencv/face_detection_yunet"
 FILE = "face_detection_yunet_2023mar.onnx"

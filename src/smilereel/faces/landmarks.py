@@ -10,9 +10,9 @@ from smilereel.arrays import Floats, Image
 from smilereel.clm.fitter import COARSE_TO_FINE, POLISH, ConstrainedLocalModel
 from smilereel.faces import boxes
 from smilereel.faces.detections import USUAL_POINTS, Detections
-from smilereel.files import WEIGHTS
 from smilereel.geometry import N_POINTS, SEARCH, Similarity
-from smilereel.stored import Array, Stored
+from smilereel.storage.files import WEIGHTS
+from smilereel.storage.records import Array, Stored
 
 # "clm" is the papers' method. With "locator" a network places the points and the CLM polishes them.
 Method = Literal["locator", "clm"]
@@ -77,7 +77,7 @@ class Landmarker:
             for _ in range(2 if self.method == "locator" else 0):
                 shapes, _ = self.fit(grey, shapes)
             shapes, trust = self.fit(grey, shapes)
-            trust *= boxes.overlap(boxes.around(shapes), found.boxes[doubtful]).diagonal() > 0.3
+            trust *= boxes.iou(boxes.around(shapes), found.boxes[doubtful]).diagonal() > 0.3
             better = (trust > confidence[doubtful]) & (trust >= (SURE if roll else 0))
             best[doubtful[better]], confidence[doubtful[better]] = shapes[better], trust[better]
         both_in_doubt = (confidence < SURE) & (found.scores < SURE_DETECTION)

@@ -39,7 +39,7 @@ def labelled_face(
     faces = find_faces(picture, detector, landmarker)
     if box is None:
         return faces[np.argsort(-boxes.sizes(faces.boxes), kind="stable")[:1]]
-    overlap = boxes.overlap(faces.boxes, box[None])[:, 0] * faces.fitted
+    overlap = boxes.iou(faces.boxes, box[None])[:, 0] * faces.fitted
     if overlap.max(initial=0) > 0.25:
         return faces[overlap.argmax(0, keepdims=True)]
     return fit_box(picture, box, landmarker)

@@ -111,7 +111,7 @@ class Tracker:
         for track in waiting:
             track.visible = False
         held_boxes = np.reshape([track.box for track in held], (-1, 4))
-        confirmed = boxes.pair_off(boxes.overlap(found.boxes, held_boxes), SAME_FACE)
+        confirmed = boxes.pair_off(boxes.iou(found.boxes, held_boxes), SAME_FACE)
         for match in confirmed.values():
             held[match].detected = time
 

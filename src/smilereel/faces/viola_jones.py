@@ -29,4 +29,4 @@ class ViolaJones:
         with self._lock:
             boxes = self._cascade.detectMultiScale(grey, 1.15, minNeighbors=3, minSize=(24, 24))
         found = Detections.of_boxes(np.array(sorted(map(tuple, boxes))))
-        return found.moved(np.array([[1, 0, -MARGIN], [0, 1, -MARGIN]]) / zoom).distinct()
+        return found.moved(np.array([[1, 0, -MARGIN], [0, 1, -MARGIN]]) / zoom).nms()

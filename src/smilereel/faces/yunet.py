@@ -37,7 +37,7 @@ class YuNet:
         small = resize(bgr, scaled(picture.size, CLOSE_UP_SIDE / longest))
         close_ups = self._padded(small, CLOSE_UP_MARGIN).moved(_zoom(small, picture) * np.eye(2, 3))
         close_ups = close_ups[boxes.sizes(close_ups.boxes) > min(picture.size) / 3]
-        found = (found + close_ups).distinct()
+        found = (found + close_ups).nms()
         return found if smallest else found + self._lying_down(bgr, picture, found)
 
     def _lying_down(self, bgr: Image, picture: Picture, upright: Detections) -> Detections:
@@ -51,8 +51,8 @@ class YuNet:
         found = upright[:0]
         for turn, back in turns.items():
             found += self._padded(cv2.rotate(small, turn)).moved(_zoom(small, picture) * back)
-        known = boxes.overlap(found.boxes, upright.boxes).max(1, initial=0) > 0.2
-        return found[~known & (found.scores > LEAST_SIDEWAYS_SCORE)].distinct()
+        known = boxes.iou(found.boxes, upright.boxes).max(1, initial=0) > 0.2
+        return found[~known & (found.scores > LEAST_SIDEWAYS_SCORE)].nms()
 
     def _padded(self, bgr: Image, margin: int = 0) -> Detections:
         bottom, right = (margin + -(side + 2 * margin) % 32 for side in bgr.shape[:2])

@@ -19,7 +19,7 @@ def capp(chips: Chips) -> Image:
     """The canonical appearance: each triangle of the mesh warped onto the base shape's."""
     weights = _barycentric()
     return np.array([
-        cv2.remap(pixels, weights @ shape, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        cv2.remap(pixels, weights @ shape, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         for pixels, shape in zip(chips.pixels, chips.shapes, strict=True)
     ])  # fmt: skip
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from smilereel.arrays import Floats, Image, Ints
+from smilereel.arrays import Floats, Image, Rows
 from smilereel.geometry import CHIP, N_POINTS
 
 
@@ -36,5 +36,5 @@ class Chips:
     def __len__(self) -> int:
         return len(self.pixels)
 
-    def __getitem__(self, rows: Ints | slice) -> Self:
+    def __getitem__(self, rows: Rows | slice) -> Self:
         return type(self)(self.pixels[rows], self.shapes[rows])

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from smilereel import networks
-from smilereel.arrays import Floats, Image
+from smilereel.arrays import Floats, Image, Ints
 from smilereel.clm.experts import power_normalise
+from smilereel.config.train import Descriptor
 from smilereel.features import appearance
 from smilereel.features.chips import Chips
 from smilereel.features.lbp import lbp
 from smilereel.features.lpq import lpq
 from smilereel.features.phog import phog
-from smilereel.params import Descriptor
 
 MOUTH = np.s_[32:60, 12:52]
 BATCH = 16  # larger batches fall out of the processor's cache
@@ -70,7 +70,7 @@ def _encode(encoder: bytes, pixels: Image) -> Floats:
     return np.asarray(codes / np.sqrt(codes.shape[1]))
 
 
-def _each(describe: Callable[[Image], Floats], crops: Image) -> Floats:
+def _each(describe: Callable[[Image], Floats | Ints], crops: Image) -> Floats:
     return np.array([describe(crop) for crop in crops], np.float32)
 
 

@@ -11,7 +11,7 @@ def cell_histograms(codes: Ints, bins: int, cells: int, votes: Floats | None = N
     """(cells, cells, bins): how often, or with what total vote, each code occurs in each cell."""
     slots = _cell_of_pixel(codes.shape, cells) * bins + codes
     counts = np.bincount(slots.ravel(), None if votes is None else votes.ravel(), cells**2 * bins)
-    return counts.reshape(cells, cells, bins)
+    return np.asarray(counts.reshape(cells, cells, bins))
 
 
 @cache

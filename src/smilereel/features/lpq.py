@@ -5,13 +5,13 @@ from functools import cache
 import cv2
 import numpy as np
 
-from smilereel.arrays import Floats, Image
+from smilereel.arrays import Floats, Image, Ints
 
 WINDOW = 5
 NEIGHBOUR_CORRELATION = 0.9
 
 
-def lpq(crop: Image) -> Floats:
+def lpq(crop: Image) -> Ints:
     """The 256-bin histogram of the signs of eight decorrelated Fourier coefficients."""
     pixels, edge = crop.astype(np.float32), WINDOW // 2
     codes = np.zeros(crop.shape, np.uint8)

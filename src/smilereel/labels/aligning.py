@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smilereel import files
 from smilereel.errors import MediaError
 from smilereel.faces import boxes
 from smilereel.faces.detectors import load_detector
@@ -20,6 +19,7 @@ from smilereel.features.chips import Chips
 from smilereel.labels.pictures import load_pictures
 from smilereel.labels.validation import Label
 from smilereel.media.photo import Photo
+from smilereel.storage import files
 from smilereel.threads import library_threads_off, mapped
 
 
@@ -81,9 +81,7 @@ class Aligner:
         except MediaError as error:
             return Aligned(digest, str(error))
         region = None if box is None else np.array(box, np.float32) / photo.zoom
-        if region is not None and not (
-            boxes.overlap(region[None], np.array([[0, 0, *photo.size]]))
-        ):
+        if region is not None and not (boxes.iou(region[None], np.array([[0, 0, *photo.size]]))):
             return Aligned(digest, "the box lies outside the picture")
         face = labelled_face(photo, self._detector, self._landmarker, region)
         if not len(face) or (region is not None and not face.fitted[0]):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from smilereel.arrays import Floats, Ints
+from smilereel.arrays import Floats, Ints, Rows
 from smilereel.errors import SmilereelError
 from smilereel.faces.landmarks import Method
 from smilereel.features.chips import Chips
@@ -53,7 +53,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.table)
 
-    def __getitem__(self, rows: Floats) -> Self:
+    def __getitem__(self, rows: Rows) -> Self:
         return type(self)(self.table.iloc[np.asarray(rows)])
 
     def head(self, count: int) -> Self:

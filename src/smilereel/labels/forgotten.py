@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from smilereel import files
 from smilereel.labels.rows import Row
+from smilereel.storage import files
 
 HEADING = "# Hashes of what `smilereel forget` erased. Ingest and rescore pass over these.\n"
 

@@ -8,12 +8,12 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from smilereel import files
 from smilereel.errors import SmilereelError
 from smilereel.labels.forgotten import Forgotten
 from smilereel.labels.pictures import is_frame, load_pictures
 from smilereel.labels.readers.any_source import read_source
 from smilereel.labels.rows import Row
+from smilereel.storage import files
 
 TABLE, PICTURES, ORIGIN = "labels.csv", "pictures", ".origin"
 REVIEW_SOURCE = "review"  # the dashboard's labels

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from smilereel import files
 from smilereel.expressions import SMILE, STAGES, stage_of
 from smilereel.labels import dataset, raters, splits
 from smilereel.labels.aligning import Aligned
@@ -17,7 +16,8 @@ from smilereel.labels.readers.any_source import read_source
 from smilereel.labels.rows import Row
 from smilereel.labels.validation import Label, validate
 from smilereel.labels.values import SPLITS, TEST, TRAIN, VALIDATION
-from smilereel.workspace import Workspace
+from smilereel.storage import files
+from smilereel.workspace.layout import Workspace
 
 
 @dataclass

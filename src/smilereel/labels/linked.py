@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from smilereel import files
 from smilereel.labels.forgotten import Forgotten
 from smilereel.labels.pictures import is_frame, load_pictures
 from smilereel.labels.rows import Row
+from smilereel.storage import files
 
 LINKED = ".linked"
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from smilereel import files
 from smilereel.labels.values import SPLITS, TEST, TRAIN, VALIDATION
+from smilereel.storage import files
 
 Ledger = dict[str, str]  # the side of every picture ever seen, and of every tie, by hash
 

@@ -10,11 +10,11 @@ from pathlib import Path
 import av
 import numpy as np
 
-from smilereel import files
 from smilereel.arrays import Floats
 from smilereel.media.photo import Photo
 from smilereel.media.picture import Picture, Size, letterboxed
 from smilereel.media.video import Video, open_container
+from smilereel.storage import files
 
 SAMPLE_RATE = 48_000
 FADE_SAMPLES = 240  # 5 ms, so that a cut does not click
@@ -122,5 +122,5 @@ def _decode_sound(
                         next(shifts, shift) if decoded.time < last else shift,
                         decoded.time,
                     )
-                    blocks = resampler.resample(decoded)
-                    yield from ((shift + (block.time or 0), block.to_ndarray()) for block in blocks)
+                    for block in resampler.resample(decoded):
+                        yield shift + (block.time or 0), np.asarray(block.to_ndarray(), np.float32)

@@ -75,7 +75,7 @@ class Frame:
         size = self.display.turn(size or self.size)
         height = self.stored.height if self.stored.interlaced_frame else size[1]
         converted = self.converter.reformat(self.stored, size[0], height, "bgr24", threads=1)
-        return np.ascontiguousarray(self._shown(converted.to_ndarray(), size))
+        return np.ascontiguousarray(self._shown(np.asarray(converted.to_ndarray()), size))
 
     def _shown(self, image: Image, size: Size) -> Image:
         if self.stored.interlaced_frame:

@@ -18,7 +18,7 @@ BT2020_TO_BT709_BGR = np.array(
 def tone_map(image: Image, transfer: int) -> Image:
     """An 8-bit grey or BGR picture of HDR signal values, in standard range."""
     if image.ndim == 2:
-        return cv2.LUT(image, _to_screen(_light(transfer)))
+        return np.asarray(cv2.LUT(image, _to_screen(_light(transfer))))
     return _to_screen(cv2.transform(cv2.LUT(image, _light(transfer)), BT2020_TO_BT709_BGR))
 
 

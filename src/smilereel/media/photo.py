@@ -60,7 +60,7 @@ class Photo:
 
     @cached_property
     def grey(self) -> Image:
-        return cv2.cvtColor(self._bgr, cv2.COLOR_BGR2GRAY)
+        return np.asarray(cv2.cvtColor(self._bgr, cv2.COLOR_BGR2GRAY))
 
     def colour(self, size: Size | None = None) -> Image:
         return resize(self._bgr, size or self.size)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Protocol
 
 import cv2
+import numpy as np
 
 from smilereel.arrays import Image
 from smilereel.errors import MediaError
@@ -42,11 +43,13 @@ def letterboxed(picture: Picture, size: Size) -> Image:
     inner = scaled(picture.size, min(size[0] / picture.size[0], size[1] / picture.size[1]))
     left, top = (size[0] - inner[0]) // 2, (size[1] - inner[1]) // 2
     right, bottom = size[0] - inner[0] - left, size[1] - inner[1] - top
-    return cv2.copyMakeBorder(picture.colour(inner), top, bottom, left, right, cv2.BORDER_CONSTANT)
+    return np.asarray(
+        cv2.copyMakeBorder(picture.colour(inner), top, bottom, left, right, cv2.BORDER_CONSTANT)
+    )
 
 
 def jpeg(image: Image, quality: int = 92) -> bytes:
-    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+    return bytes(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1])
 
 
 def check_file(path: Path) -> None:

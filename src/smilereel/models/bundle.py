@@ -9,10 +9,10 @@ from smilereel.expressions import EMOTIONS
 from smilereel.faces.landmarks import Method
 from smilereel.features.chips import Chips
 from smilereel.features.describe import Describer
-from smilereel.files import WEIGHTS
 from smilereel.models.grader import Grader
 from smilereel.models.svm import LinearSvm
-from smilereel.stored import Array, Stored
+from smilereel.storage.files import WEIGHTS
+from smilereel.storage.records import Array, Stored
 
 FILE_NAME = "model.npz"
 STARTERS = {"starter": WEIGHTS / "starter.npz", "paper": WEIGHTS / "paper.npz"}

@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from smilereel.arrays import Floats
+from smilereel.config.train import Descriptor
 from smilereel.expressions import TOP_GRADE
 from smilereel.features.describe import Describer
 from smilereel.models.posterior import Posterior
-from smilereel.params import Descriptor
-from smilereel.stored import Array, Record
+from smilereel.storage.records import Array, Record
 
 Z90 = 1.645  # the 90% interval is the grade plus or minus this many standard deviations
 LEAST_STD = 0.05

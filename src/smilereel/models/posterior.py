@@ -3,7 +3,7 @@
 import numpy as np
 
 from smilereel.arrays import Floats
-from smilereel.stored import Array, Record
+from smilereel.storage.records import Array, Record
 
 ROWS_AT_ONCE = 2048
 

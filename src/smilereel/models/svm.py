@@ -3,9 +3,9 @@
 import numpy as np
 
 from smilereel.arrays import Floats
+from smilereel.config.train import Descriptor
 from smilereel.features.describe import Describer
-from smilereel.params import Descriptor
-from smilereel.stored import Array, Record
+from smilereel.storage.records import Array, Record
 
 
 class LinearSvm(Record):

@@ -41,8 +41,12 @@ def video_merit(times: Floats, shots: Ints, group: Floats, faces: Sightings) -> 
         # A blink stands out from the second around it; a downward look, from the whole track.
         eyes = faces.eyes_open[rows]
         nearby = rolling(eyes, half_window(times[faces.frame[rows]], 1.0), np.median)
-        usual_eyes = np.maximum(nearby, _narrowed(np.quantile(eyes, 0.75), faces.grade[rows]))
-        flaws[rows] = _flaws(faces, rows, np.quantile(faces.sharpness[rows], 0.6), usual_eyes)
+        usual_eyes = np.maximum(
+            nearby, _narrowed(float(np.quantile(eyes, 0.75)), faces.grade[rows])
+        )
+        flaws[rows] = _flaws(
+            faces, rows, float(np.quantile(faces.sharpness[rows], 0.6)), usual_eyes
+        )
     return np.where(np.isnan(group), np.nan, steady * (1 - _per_frame(faces, flaws, len(times))))
 
 
@@ -51,7 +55,9 @@ def album_merit(group: Floats, faces: Sightings) -> Floats:
     if not len(faces.frame):
         return group
     usual_eyes = _narrowed(0.3, faces.grade)
-    flaws = _flaws(faces, np.arange(len(faces.frame)), 0.8 * np.median(faces.sharpness), usual_eyes)
+    flaws = _flaws(
+        faces, np.arange(len(faces.frame)), 0.8 * float(np.median(faces.sharpness)), usual_eyes
+    )
     return np.asarray(_cautious(group, faces) * (1 - _per_frame(faces, flaws, len(group))))
 
 

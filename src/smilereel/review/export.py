@@ -2,12 +2,12 @@
 
 import shutil
 
-from smilereel import files
 from smilereel.labels.importing import PICTURES, REVIEW_SOURCE, TABLE, write_source
 from smilereel.labels.readers.any_source import read_source
 from smilereel.review.faces import CROPS
 from smilereel.review.journal import all_entries, entries
-from smilereel.workspace import Workspace
+from smilereel.storage import files
+from smilereel.workspace.layout import Workspace
 
 
 def export_labels(workspace: Workspace) -> None:

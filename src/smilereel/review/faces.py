@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel
 
-from smilereel import files
 from smilereel.arrays import Image
 from smilereel.faces import boxes
 from smilereel.media.picture import jpeg, resize, scaled
+from smilereel.results.result import Moment, Result
 from smilereel.review.journal import Entry, entries
-from smilereel.scoring.result import Moment, Result
-from smilereel.workspace import Workspace
+from smilereel.storage import files
+from smilereel.workspace.layout import Workspace
 
 Box = tuple[float, float, float, float]
 CONTEXT, LARGEST_FACE = 0.6, 200  # face sizes kept around the box; pixels
@@ -41,7 +41,7 @@ class Sighting(BaseModel):
             entry
             for entry in said
             if entry.content == self.content and abs((entry.time or 0) - self.time) < 1e-3
-            if boxes.overlap(np.array([entry.box]), np.array([self.box])) > 0.4
+            if boxes.iou(np.array([entry.box]), np.array([self.box])) > 0.4
         ]
 
     def entry(self, **fields: object) -> Entry:

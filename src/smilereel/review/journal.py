@@ -12,8 +12,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from smilereel.stored import Document
-from smilereel.workspace import Workspace
+from smilereel.storage.records import Document
+from smilereel.workspace.layout import Workspace
 
 Kind = Literal["label", "skip", "verdict", "thumbnail", "comment", "highlight", "rating", "undo"]
 APPROVED, REJECTED = "approved", "rejected"

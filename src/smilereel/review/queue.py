@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
-from smilereel import files
 from smilereel.faces.landmarks import load_landmarker
 from smilereel.faces.still import fit_box
 from smilereel.features.chips import Chips
@@ -19,11 +18,12 @@ from smilereel.labels import splits
 from smilereel.labels.values import TEST, TRAIN, VALIDATION
 from smilereel.media.photo import Photo
 from smilereel.models.bundle import Bundle
+from smilereel.results.pictures import pictures_at
+from smilereel.results.result import Moment, Result
 from smilereel.review.faces import Box, Sighting, cut_out
 from smilereel.review.journal import Entry, entries
-from smilereel.scoring.pictures import pictures_at
-from smilereel.scoring.result import Moment, Result
-from smilereel.workspace import Workspace
+from smilereel.storage import files
+from smilereel.workspace.layout import Workspace
 
 DOUBTFUL, RANDOM = 12, 8  # faces kept from each video
 LENGTH = 200

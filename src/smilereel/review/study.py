@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smilereel import files
 from smilereel.review.journal import entries
-from smilereel.workspace import Workspace
+from smilereel.storage import files
+from smilereel.workspace.layout import Workspace
 
 METHODS = {"maem": "MAEM", "maem_w": "MAEMw"}
 FEWEST_RATINGS = 5  # of each method

@@ -1,1 +1,1 @@
-"""Score videos and albums, and write and read the results."""
+"""From footage to tables: observe, measure and aggregate."""

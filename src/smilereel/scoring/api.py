@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+from smilereel.config.score import ScoreSettings
 from smilereel.errors import SmilereelError
-from smilereel.params import ScoreSettings
+from smilereel.media.sources import survey
+from smilereel.results.result import Result
+from smilereel.results.store import score_into
 from smilereel.scoring.choice import choose_model
-from smilereel.scoring.result import Result
 from smilereel.scoring.scorer import Progress, Scorer
-from smilereel.scoring.sources import survey
-from smilereel.scoring.store import score_into
-from smilereel.workspace import Workspace
+from smilereel.workspace.layout import Workspace
 
 
 def score(

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from smilereel.errors import MediaError, SmilereelError
+from smilereel.media.sources import Source
 from smilereel.media.video import Video
-from smilereel.scoring.result import Result
+from smilereel.results.result import Result
+from smilereel.results.store import score_into
 from smilereel.scoring.scorer import Scorer
-from smilereel.scoring.sources import Source
-from smilereel.scoring.store import score_into
 
 # Rough costs, in pixels decoded, that make one ETA hold across unlike sources.
 FRAME_OVERHEAD, PHOTO_COST = 500_000, 30_000_000

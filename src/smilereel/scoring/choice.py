@@ -7,12 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
-from smilereel import files
+from smilereel.config.score import Preset
 from smilereel.errors import SmilereelError
 from smilereel.models.bundle import FILE_NAME, STARTERS, Bundle
-from smilereel.params import Preset
-from smilereel.stored import Document
-from smilereel.workspace import Workspace
+from smilereel.storage import files
+from smilereel.storage.records import Document
+from smilereel.workspace.layout import Workspace
 
 STARTER = "starter"
 

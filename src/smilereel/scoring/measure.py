@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from smilereel.config.score import ScoreSettings
 from smilereel.faces import boxes
 from smilereel.faces.found import Faces
 from smilereel.faces.pose import ANGLES, head_pose
@@ -13,8 +14,7 @@ from smilereel.features.chips import Chips
 from smilereel.geometry import CHIP, eye_distance
 from smilereel.media.picture import Picture, Size
 from smilereel.models.bundle import Bundle
-from smilereel.params import ScoreSettings
-from smilereel.scoring.table import Table, scatter
+from smilereel.results.table import Table, scatter
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from itertools import islice, repeat, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from smilereel import files
+from smilereel.config.score import ScoreSettings
 from smilereel.errors import MediaError
 from smilereel.faces import boxes
 from smilereel.faces.detections import Detections, Detector
@@ -20,8 +20,8 @@ from smilereel.media.photo import Photo
 from smilereel.media.shots import CutDetector
 from smilereel.media.video import Video
 from smilereel.moments.likeness import sketch
-from smilereel.params import ScoreSettings
 from smilereel.scoring.measure import Observation
+from smilereel.storage import files
 from smilereel.threads import mapped
 
 

@@ -6,24 +6,24 @@ from functools import partial
 
 import numpy as np
 
+from smilereel.config.score import ScoreSettings
 from smilereel.errors import MediaError, SmilereelError
 from smilereel.expressions import ACTION_UNITS, EMOTIONS, SMILE
 from smilereel.faces.detectors import load_detector
 from smilereel.faces.found import MAX_FACES
 from smilereel.faces.landmarks import load_landmarker
+from smilereel.media.sources import Source
 from smilereel.media.video import Video
 from smilereel.models.grader import UNSURE_STD
 from smilereel.moments.smoothing import runs
 from smilereel.moments.summary import summarise, why_shorter
 from smilereel.moments.vote import vote
-from smilereel.params import ScoreSettings
+from smilereel.results.result import Moment, Report, Result, Track
+from smilereel.results.table import DECIMALS, Table, concatenate
+from smilereel.scoring.aggregate import Tables, weigh
 from smilereel.scoring.choice import Model
 from smilereel.scoring.measure import Observation, measure
 from smilereel.scoring.observe import observe_album, observe_video
-from smilereel.scoring.result import Moment, Report, Result, Track
-from smilereel.scoring.sources import Source
-from smilereel.scoring.table import DECIMALS, Table, concatenate
-from smilereel.scoring.weigh import Tables, weigh
 from smilereel.threads import library_threads_off, mapped
 
 Progress = Callable[[float], None]  # told the share of a source that is done

@@ -7,9 +7,9 @@ from statistics import mode
 
 from smilereel.media.photo import photo_date
 from smilereel.media.picture import Size
+from smilereel.media.sources import natural_order
 from smilereel.media.video import Video
-from smilereel.scoring.result import Result
-from smilereel.scoring.sources import natural_order
+from smilereel.results.result import Result
 from smilereel.selects.ranking import Highlight
 
 PHOTO_SECONDS = 2.0

@@ -8,10 +8,10 @@ from typing import Self
 
 from smilereel.errors import SmilereelError
 from smilereel.expressions import SMILE
+from smilereel.results.result import Result, result_folders
 from smilereel.review import journal
-from smilereel.scoring.result import Result, result_folders
 from smilereel.selects.ranking import REVIEW_KINDS, Highlight, highlights_of, ranked
-from smilereel.workspace import Workspace
+from smilereel.workspace.layout import Workspace
 
 
 @dataclass

@@ -12,8 +12,8 @@ import numpy as np
 from smilereel.media.photo import photo_date
 from smilereel.moments.highlights import LEAST_GRADE, episodes, worth
 from smilereel.moments.likeness import Likeness
+from smilereel.results.result import Moment, Result
 from smilereel.review.journal import APPROVED, REJECTED, Entry, Kind
-from smilereel.scoring.result import Moment, Result
 
 REVIEW_KINDS: tuple[Kind, ...] = ("highlight", "verdict", "thumbnail")
 

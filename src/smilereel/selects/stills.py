@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from smilereel import files
 from smilereel.media.picture import jpeg
-from smilereel.scoring.pictures import pictures_at
-from smilereel.scoring.result import Moment, Result
-from smilereel.scoring.table import write_csv
+from smilereel.results.pictures import pictures_at
+from smilereel.results.result import Moment, Result
+from smilereel.results.table import write_csv
 from smilereel.selects.ranking import Highlight
+from smilereel.storage import files
 
 STILLS = "stills"
 OURS = "[0-9][0-9][0-9]*--*.jpg"

@@ -8,10 +8,10 @@ from pathlib import Path
 import opentimelineio as otio
 from opentimelineio.opentime import RationalTime, TimeRange
 
-from smilereel import files
 from smilereel.errors import SmilereelError
 from smilereel.selects.camera import PHOTO_SECONDS, in_time_order, original, usual_format
 from smilereel.selects.ranking import Highlight
+from smilereel.storage import files
 
 ADAPTERS = {".otio": "otio_json", ".xml": "fcp_xml", ".edl": "cmx_3600"}
 HANDLE_SECONDS = 1.0

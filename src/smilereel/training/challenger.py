@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from smilereel.arrays import Floats
+from smilereel.config.train import TrainSettings
 from smilereel.expressions import ACTION_UNITS, EMOTION, SMILE
 from smilereel.features.describe import Describer
 from smilereel.labels.dataset import Dataset
@@ -13,10 +14,9 @@ from smilereel.labels.validation import SMILING
 from smilereel.labels.values import TEST, TRAIN, VALIDATION
 from smilereel.models.bundle import STARTERS, Bundle
 from smilereel.models.grader import gp_inputs
-from smilereel.params import TrainSettings
+from smilereel.training.baselines import fit_baselines
 from smilereel.training.evaluate import Metrics, evaluate, grade_metrics, predict
 from smilereel.training.grader import fit_grader
-from smilereel.training.rivals import fit_rivals
 from smilereel.training.svm import MOST_FACES, fit_action_units, fit_emotions
 
 FEWEST_FACES = 10
@@ -100,7 +100,7 @@ def compare(bundle: Bundle, dataset: Dataset, with_rivals: bool) -> Comparison:
     train, grades = _graded(dataset.split(TRAIN), SMILE)
     if with_rivals and len(train) >= FEWEST_FACES and grades.std():
         judged = {side: inputs(faces) for side, faces in graded.items()}
-        for name, rival in fit_rivals(inputs(train), grades, train.groups).items():
+        for name, rival in fit_baselines(inputs(train), grades, train.groups).items():
             params[name], metrics[name] = rival.params, {}
             for side, faces in graded.items():
                 guesses[name, side] = guess = rival.predict(judged[side])

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from smilereel.arrays import Floats, Ints
+from smilereel.arrays import Floats
+from smilereel.config.train import FOUR_WAYS
 from smilereel.errors import SmilereelError
 from smilereel.expressions import ACTION_UNITS, EMOTION, EMOTIONS
 from smilereel.features.describe import Describer
 from smilereel.labels.dataset import Dataset
-from smilereel.params import FOUR_WAYS
 from smilereel.training.evaluate import action_unit_metrics, emotion_confusion
 from smilereel.training.folds import FOLDS, Folds, grouped_folds
 from smilereel.training.paper_tables import ActionUnitTable, EmotionTable, FourWays
@@ -53,7 +53,7 @@ def _grams(faces: Dataset, c: float) -> Iterator[tuple[str, Gram]]:
 
 def detect_out_of_fold(gram: Gram, truth: Floats, folds: Folds) -> Predictions:
     """A fold's threshold comes from the other folds' scores."""
-    found = {}
+    found: Predictions = {}
     for unit, labels in zip(ACTION_UNITS, truth.T, strict=True):
         present, known = labels == 1, ~np.isnan(labels)
         scores = gram.out_of_fold(present, known, folds)
@@ -64,7 +64,7 @@ def detect_out_of_fold(gram: Gram, truth: Floats, folds: Folds) -> Predictions:
     return found
 
 
-def _choose_out_of_fold(gram: Gram, truth: Ints, folds: Folds) -> Predictions:
+def _choose_out_of_fold(gram: Gram, truth: Floats, folds: Folds) -> Predictions:
     everyone, never = np.ones(len(truth), bool), np.full(len(truth), -np.inf)
     return {
         name: gram.out_of_fold(truth == k, everyone, folds) if k in truth else never

@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from smilereel.arrays import Floats
+from smilereel.config.train import GateSettings
 from smilereel.expressions import STAGES, stage_of
 from smilereel.labels.dataset import Dataset
 from smilereel.models.bundle import Bundle
-from smilereel.params import GateSettings
 from smilereel.training.evaluate import predict, targets_of
 from smilereel.training.targets import Graded, Target, resampled_totals
 

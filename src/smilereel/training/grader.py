@@ -7,11 +7,11 @@ from sklearn.base import clone
 from sklearn.decomposition import PCA
 
 from smilereel.arrays import Bools, Floats, Ints
+from smilereel.config.train import GraderSettings
 from smilereel.expressions import TOP_GRADE
 from smilereel.features.describe import Describer
 from smilereel.models.gp import GaussianProcessARD
 from smilereel.models.grader import Z90, Grader, Link, Projection, gp_inputs
-from smilereel.params import GraderSettings
 from smilereel.training.folds import grouped_folds
 
 FEWEST_FOR_A_LINK = 200

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from smilereel.arrays import Floats
+from smilereel.arrays import Floats, Image
 from smilereel.expressions import SMILE
 from smilereel.features.chips import Chips
 from smilereel.geometry import CHIP
@@ -33,7 +33,7 @@ def relevance(bundle: Bundle, chips: Chips) -> Floats:
     chips = chips[:SAMPLE]
     smile = bundle.graders[SMILE]
 
-    def position(pixels: Floats) -> Floats:
+    def position(pixels: Image) -> Floats:
         describe = bundle.describer(Chips(pixels, chips.shapes))
         return np.hstack([
             gp_inputs(describe, g.descriptors, g.projection, g.prior)[0] / g.gp.length_scales

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from smilereel.config.train import FOUR_WAYS
 from smilereel.expressions import ACTION_UNITS, EMOTIONS
-from smilereel.params import FOUR_WAYS
 
 Metrics = dict[str, float]
 FILE_NAME = "four_ways.json"

@@ -10,10 +10,10 @@ from sklearn.metrics import average_precision_score, precision_recall_curve
 from sklearn.svm import SVC
 
 from smilereel.arrays import Bools, Floats, Ints
+from smilereel.config.train import Descriptor, SvmSettings
 from smilereel.expressions import EMOTIONS
 from smilereel.features.describe import Describer
 from smilereel.models.svm import LinearSvm
-from smilereel.params import Descriptor, SvmSettings
 from smilereel.training.folds import Folds, grouped_folds
 
 MOST_FACES = 5000  # the Gram matrix grows with the square

@@ -13,9 +13,9 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
 from smilereel.errors import SmilereelError
-from smilereel.files import from_cell
 from smilereel.labels.readers.label_studio import find_upload, unpack
 from smilereel.labels.rows import Row, column_names
+from smilereel.storage.files import from_cell
 
 TEXT, WORKBOOKS = {".csv", ".tsv", ".txt"}, {".xlsx", ".xlsm", ".xls", ".ods"}
 SUFFIXES = TEXT | WORKBOOKS | {".parquet"}

@@ -1,0 +1,1 @@
+"""Erase a source, a video or a subject: first plan, then erase."""

@@ -1,0 +1,112 @@
+"""Work out what forgetting a name would remove. Nothing here changes anything."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from smilereel.errors import MediaError, SmilereelError
+from smilereel.faces.still import PHOTO_SIDE
+from smilereel.labels.aligning import picture_hash
+from smilereel.labels.forgotten import Forgotten, names_in
+from smilereel.labels.importing import REVIEW_SOURCE
+from smilereel.labels.ingest import source_of
+from smilereel.labels.linked import use_copies
+from smilereel.labels.pictures import load_pictures
+from smilereel.labels.readers.any_source import read_source
+from smilereel.labels.rows import Row
+from smilereel.media.photo import Photo
+from smilereel.results.result import Result, result_folders
+from smilereel.review import journal
+from smilereel.workspace.footage import find_footage
+from smilereel.workspace.layout import Workspace
+from smilereel.workspace.version_control import check_pulled
+
+
+@dataclass
+class Erasure:
+    name: str
+    rows: list[Row] = field(default_factory=list)
+    sources: list[Path] = field(default_factory=list)  # those that go whole
+    kept_rows: dict[Path, list[Row]] = field(default_factory=dict)  # of each file that loses some
+    barred_names: set[str] = field(default_factory=set)
+    digests: set[str] = field(default_factory=set)  # of files, and of their pixels
+    results: list[Result] = field(default_factory=list)
+    reviews: list[journal.Entry] = field(default_factory=list)
+    footage: list[Path] = field(default_factory=list)
+
+    def is_called(self, *names: str) -> bool:
+        return self.name.casefold() in map(str.casefold, names)
+
+
+def plan(workspace: Workspace, name: str) -> Erasure:
+    check_pulled(workspace)
+    erasure = Erasure(name)
+    rows = read_source(workspace.labels) if workspace.labels.exists() else []
+    # A subject's videos show their face throughout, so those videos' results go too.
+    videos = {row.video for row in rows if erasure.is_called(row.cells.get("subject", ""))} - {""}
+    _find_footage(workspace, erasure, videos)
+    _find_labels(workspace, erasure, rows)
+    found = erasure.rows or erasure.results or erasure.reviews or erasure.footage
+    # A name that is barred already may be from a run that was interrupted, and is finished now.
+    if not (found or Forgotten(workspace.forgotten).has_name(name)):
+        raise SmilereelError(f"No source, video or subject here is called {name}.")
+    return erasure
+
+
+def _find_footage(workspace: Workspace, erasure: Erasure, videos: set[str]) -> None:
+    def goes(path: Path) -> bool:
+        return erasure.is_called(path.name, path.stem, str(path)) or path.name in videos
+
+    results = map(Result.load, result_folders(workspace.results))
+    erasure.results = [result for result in results if goes(result.source)]
+    for result in erasure.results:
+        erasure.digests.add(result.report.source_digest)
+        if result.report.kind == "album":
+            erasure.digests |= set(result.table("merit")["sha256"])
+    sources = [source for source in find_footage(workspace)[0] if goes(source.path)]
+    erasure.footage = [source.path for source in sources]
+    erasure.digests |= {source.digest() for source in sources}
+    erasure.reviews = [
+        entry
+        for entry in journal.all_entries(workspace)
+        if entry.content in erasure.digests
+        or goes(Path(entry.name))
+        or (entry.kind == "label" and erasure.is_called(REVIEW_SOURCE))
+    ]
+
+
+def _find_labels(workspace: Workspace, erasure: Erasure, rows: list[Row]) -> None:
+    labels, crops = workspace.labels, {entry.crop for entry in erasure.reviews} - {""}
+    named = []
+    for row in rows:
+        top = labels / row.file.relative_to(labels).parts[0]
+        of_source = erasure.is_called(source_of(row, labels), top.name)
+        if of_source and top not in erasure.sources:
+            erasure.sources.append(top)
+        if about := erasure.is_called(*names_in(row)):
+            erasure.barred_names.add(erasure.name)
+        reviewed = Path(row.cells.get("image", "")).name in crops
+        if of_source or about or reviewed or erasure.is_called(row.cells.get("import_file", "")):
+            named.append(row)
+
+    use_copies(rows, labels)
+    for _, content in load_pictures(named):
+        erasure.digests.add(hashlib.sha256(content).hexdigest())
+        with suppress(MediaError):
+            erasure.digests.add(picture_hash(Photo.decode(content, "", PHOTO_SIDE)))
+    copies = (
+        r
+        for r, content in load_pictures(rows)
+        if hashlib.sha256(content).hexdigest() in erasure.digests
+    )
+    going = {id(row) for row in (*named, *copies)}
+    erasure.rows = [row for row in rows if id(row) in going]
+    erasure.kept_rows = {
+        row.file: []
+        for row in erasure.rows
+        if not any(map(row.file.is_relative_to, erasure.sources))
+    }
+    for row in rows:
+        if id(row) not in going and row.file in erasure.kept_rows:
+            erasure.kept_rows[row.file].append(row)

@@ -1,0 +1,84 @@
+"""What video does to a face, done to training pictures on purpose."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from smilereel.arrays import Floats, Image
+from smilereel.geometry import Similarity, View, mirror
+
+
+def jitter(view: View, rng: Generator, shift: float, scale: float, roll: float) -> Similarity:
+    """A random misalignment about the view's centre: eye spans, log scale and degrees."""
+    centre = complex(1, 1) * (view.side - 1) / 2
+    a = complex(np.exp(complex(rng.normal(0, scale), np.radians(rng.normal(0, roll)))))
+    return Similarity(a, centre - a * centre + complex(*rng.normal(0, shift * view.eye_span, 2)))
+
+
+def astray(view: View, rng: Generator) -> Similarity:
+    """A misalignment so large that the view no longer shows a face."""
+    while True:
+        error = jitter(view, rng, 1.3, 0.6, 90)
+        if np.linalg.norm(error(view.base) - view.base, axis=1).mean() > 1.3 * view.eye_span:
+            return error
+
+
+def reframe(grey: Image, shape: Floats, rng: Generator) -> tuple[Image, Floats]:
+    """Sometimes mirrored, and sometimes cropped as tightly as a dataset would."""
+    if rng.random() < 0.5:
+        grey, shape = cv2.flip(grey, 1), mirror(shape, grey.shape[1])
+    if rng.random() < 0.15:
+        size = np.ptp(shape, axis=0)
+        low = np.maximum(shape.min(0) - size * (rng.uniform(-0.04, 0.12, 2) + (0, 0.15)), 0)
+        high = shape.max(0) + size * rng.uniform(-0.06, 0.1, 2)
+        (left, top), (right, bottom) = low.astype(int), high.astype(int)
+        grey, shape = grey[top:bottom, left:right], shape - np.asarray([left, top], np.float32)
+    return grey, shape
+
+
+def turn(crop: Image, shape: Floats, rng: Generator, amount: float) -> tuple[Image, Floats]:
+    """Foreshorten in perspective, as a turned or nodding head is."""
+    side = len(crop)
+    corners = np.asarray([[0, 0], [side, 0], [side, side], [0, side]], np.float32)
+    moved = corners + rng.normal(0, amount * side, (4, 2)).astype(np.float32)
+    moved = Similarity.between(moved, corners)(moved)
+    homography = cv2.getPerspectiveTransform(corners, moved)
+    turned = cv2.warpPerspective(crop, homography, (side, side), borderMode=cv2.BORDER_REPLICATE)
+    return turned, cv2.perspectiveTransform(shape[None], homography)[0]
+
+
+def cover(crop: Image, other: Image, rng: Generator, largest: float) -> Image:
+    """Put something hand-sized in front: a patch of another picture, in an ellipse."""
+    side = len(crop)
+    mask = np.zeros_like(crop)
+    centre = rng.integers(0, side, 2).tolist()
+    axes = (rng.uniform(0.06, largest, 2) * side).astype(int).tolist()
+    cv2.ellipse(mask, centre, axes, rng.uniform(0, 180), 0, 360, (1,), -1)
+    top, left = (rng.integers(0, length * 2 // 3) for length in other.shape)
+    patch = other[top : top + other.shape[0] // 3, left : left + other.shape[1] // 3]
+    return np.where(mask, cv2.resize(np.ascontiguousarray(patch.T), (side, side)), crop)
+
+
+def degrade(crop: Image, rng: Generator, often: float) -> Image:
+    """Small size, motion blur, uneven or dim light, noise and compression, each by chance."""
+    side = len(crop)
+    if rng.random() < 1.5 * often:
+        small = int(side * rng.uniform(0.3, 0.8))
+        crop = cv2.resize(crop, (small, small), interpolation=cv2.INTER_AREA)
+    if rng.random() < often:
+        crop = cv2.blur(crop, rng.integers(1, 2 + len(crop) // 24, 2).tolist())
+
+    levels = (np.arange(256, dtype=np.float32) / 255) ** np.float32(np.exp(rng.normal(0, 0.35)))
+    light = cv2.LUT(crop, 255 * levels)
+    if rng.random() < 2 * often:
+        gains = rng.uniform(0.4, 1.15, (3, 3)).astype(np.float32)
+        light = light * cv2.resize(gains, light.shape)
+    if rng.random() < often:
+        noise = rng.standard_normal(light.shape, np.float32)
+        light = light * rng.uniform(0.15, 1) + noise * rng.uniform(0.5, 4)
+    crop = np.clip(light, 0, 255).astype(np.uint8)
+
+    if rng.random() < often:
+        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(15, 70))]
+        crop = np.asarray(cv2.imdecode(cv2.imencode(".jpg", crop, quality)[1], 0))
+    return np.asarray(cv2.resize(crop, (side, side)))

@@ -1,0 +1,50 @@
+"""The model card that goes with each trained version."""
+
+from smilereel.expressions import SMILE
+from smilereel.models.bundle import Bundle
+from smilereel.registry.versions import Training
+
+LIMITS = """\
+## Use and limits
+
+- It measures visible expression, not what anyone feels. Do not use it to judge people.
+- EU law (Regulation 2024/1689, Art. 5) bans inferring emotions at work and in education.
+- It builds on smilereel's starter weights, which were trained on research data sets and are for
+  research and evaluation. The starter's smile grades and action units are model-labelled.
+- Faces in profile, hidden or tiny are not scored, and a tongue stuck out can be read as a laugh.
+- The figures hold for faces like the labelled ones. A rising share of unsure faces is a sign that
+  new footage is not.
+"""
+HEADLINES = ("faces", "mae", "rmse", "correlation", "coverage", "au_f1", "emotion_accuracy")
+
+
+def model_card(training: Training, bundle: Bundle) -> str:
+    smile = bundle.graders[SMILE]
+    rows = [
+        f"| {method} | {side} | {' | '.join(str(figures.get(k, '')) for k in HEADLINES)} |"
+        for method, sides in training.metrics.items()
+        for side, figures in sides.items()
+    ]
+    return "\n".join([
+        "# Model card",
+        "",
+        f"Grades {', '.join(bundle.graders)} from 0 to 5, and detects action units and emotions. "
+        f"The smile's GP sees {' + '.join(smile.descriptors)} and rests on {len(smile.gp.support)} "
+        f"faces{', over the frozen starter' if smile.prior else ''}.",
+        "",
+        "## Origin",
+        "",
+        f"- Trained {training.finished:%Y-%m-%d %H:%M} UTC, in MLflow run `{training.mlflow_run}`.",
+        f"- Data `{training.data_hash}` (DVC), commit `{training.git_commit}`.",
+        f"- Faces: {', '.join(f'{count} {side}' for side, count in training.faces.items())}, from "
+        f"{len(training.by_source)} sources and {len(training.by_rater)} raters.",
+        f"- SHA-256 `{training.digest}`.",
+        "",
+        "## Results",
+        "",
+        f"| method | split | {' | '.join(HEADLINES)} |",
+        "|---" * (len(HEADLINES) + 2) + "|",
+        *rows,
+        "",
+        LIMITS,
+    ])  # fmt: skip

@@ -1,0 +1,1 @@
+"""What people are shown: overlays, previews, reports and verdicts in plain words."""

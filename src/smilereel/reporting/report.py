@@ -1,0 +1,70 @@
+"""One HTML file about a result, with its pictures inside, to send on."""
+
+import base64
+from html import escape
+
+from smilereel.expressions import TOP_GRADE
+from smilereel.reporting import previews
+from smilereel.results.result import Moment, Result
+from smilereel.review import journal
+from smilereel.wording import clock
+from smilereel.workspace.layout import Workspace
+
+PAGE = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>{name}</title>
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<style>
+body {{ font: 17px/1.5 system-ui, sans-serif; color: #2b2f36 }}
+body {{ max-width: 60rem; margin: 2rem auto; padding: 0 1rem }}
+img {{ max-width: 100%; border-radius: 6px }}
+li {{ white-space: pre-wrap }}
+footer {{ color: #6b7078; font-size: 14px; margin-top: 3rem }}
+</style>
+<h1>{name}</h1>
+{body}
+<footer>Scored by smilereel with model {model}.
+It measures visible expression, not feelings.</footer>
+</html>
+"""
+
+
+def html_report(workspace: Workspace, result: Result) -> str:
+    assert result.folder
+    content, parts = result.report.source_digest, []
+    if cover := chosen_cover(workspace, result) or result.apex:
+        picture = previews.frames(workspace, result, [cover])[0]
+        where = cover.photo or clock(cover.time)
+        parts += [
+            f"<p>The best moment is at {escape(where)}, with a group score of {cover.group:.1f} "
+            f"out of {TOP_GRADE}.</p>",
+            _image(picture.read_bytes(), "jpeg", "The best moment"),
+            "<h2>Summary</h2>",
+            _image((result.folder / "summary.jpg").read_bytes(), "jpeg", "Summary frames"),
+        ]
+    parts += [
+        "<h2>Over time</h2>",
+        _image((result.folder / "timeline.png").read_bytes(), "png", "Group score"),
+    ]
+    notes = [*result.warnings]
+    notes += [
+        f"Summary {e.text} by {e.who}."
+        for e in journal.entries(workspace, "verdict", content=content)[-1:]
+        if e.text
+    ]
+    notes += [f"{e.who}: {e.text}" for e in journal.entries(workspace, "comment", content=content)]
+    if notes:
+        parts += ["<h2>Notes</h2><ul>", *(f"<li>{escape(note)}</li>" for note in notes), "</ul>"]
+    return PAGE.format(
+        name=escape(result.source.name), model=escape(result.report.model), body="\n".join(parts)
+    )
+
+
+def chosen_cover(workspace: Workspace, result: Result) -> Moment | None:
+    picks = journal.entries(workspace, "thumbnail", content=result.report.source_digest)
+    return result.moment_at(picks[-1].time or 0, picks[-1].name) if picks else None
+
+
+def _image(content: bytes, kind: str, description: str) -> str:
+    encoded = base64.b64encode(content).decode()
+    return f'<img alt="{description}" src="data:image/{kind};base64,{encoded}">'

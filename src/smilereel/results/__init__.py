@@ -1,0 +1,1 @@
+"""A saved result: its tables, its store and its pictures."""

@@ -1,0 +1,62 @@
+"""Tables as dicts of arrays, so that scoring need not wait for pandas to import."""
+
+import csv
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from smilereel.arrays import Bools, Column
+from smilereel.errors import SmilereelError
+from smilereel.storage.files import as_cell, from_cell
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Table = dict[str, Column]
+DECIMALS = 6  # unsmiling faces are ranked by very small differences
+PIXELS = re.compile(r"[xy]\d*|width|height")
+ROWS_AT_ONCE = 2000
+
+
+def concatenate(parts: Sequence[Table]) -> Table:
+    """The parts are emptied column by column, so that no table is ever held twice."""
+    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+
+
+def scatter(values: Column, rows: Bools) -> Column:
+    """`values` where `rows` is true, and empty elsewhere."""
+    full = np.full(len(rows), None if values.dtype == object else np.nan, values.dtype)
+    full[rows] = values
+    return full
+
+
+def write_csv(table: Table, path: Path) -> None:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(table)
+        for start in range(0, len(next(iter(table.values()))), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
+            columns = (_cells(name, values[rows]) for name, values in table.items())
+            writer.writerows(zip(*columns, strict=True))
+
+
+def read_csv(path: Path, columns: list[str] | None = None) -> "pd.DataFrame":
+    import pandas as pd
+
+    try:
+        return pd.read_csv(path, usecols=columns, converters={"photo": from_cell})
+    except (OSError, ValueError):
+        raise SmilereelError(f"{path}: missing or damaged; score the video again") from None
+
+
+def _cells(name: str, values: Column) -> Any:
+    if values.dtype == object:
+        return [text and as_cell(text) for text in values]
+    if values.dtype.kind != "f":
+        return values.tolist()
+    cells = values.astype(float).round(2 if PIXELS.fullmatch(name) else DECIMALS).astype(object)
+    cells[np.isnan(values)] = None
+    return cells.tolist()

@@ -1,0 +1,1 @@
+"""The servers that `smilereel up` runs, their addresses and the timetable."""

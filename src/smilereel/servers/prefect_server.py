@@ -1,0 +1,63 @@
+"""A Prefect server for the flows: the team's, that of `smilereel up`, or one for this run."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from filelock import FileLock
+
+from smilereel import processes
+from smilereel.errors import SmilereelError
+from smilereel.processes import LOOPBACK, Server
+from smilereel.servers.addresses import Addresses
+from smilereel.workspace.layout import Workspace
+
+API_URL = "PREFECT_API_URL"
+
+
+@contextmanager
+def connected(workspace: Workspace) -> Iterator[None]:
+    """Point this process and its children at a server. Must come before Prefect is imported."""
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    if not os.environ.get(API_URL):
+        os.environ["PREFECT_HOME"] = str(workspace.state / "prefect")
+        if running := Addresses.read(workspace):
+            os.environ[API_URL] = running.prefect_api
+    if url := os.environ.get(API_URL):
+        if not processes.answers(f"{url.rstrip('/')}/health"):
+            raise SmilereelError(f"The Prefect server that {API_URL} names is not answering.")
+        yield
+        return
+
+    # Prefect's own temporary server would start once for each DVC stage, and survive a SIGKILL.
+    password = f"smilereel:{secrets.token_hex()}"
+    os.environ |= {"PREFECT_API_AUTH_STRING": password, "PREFECT_SERVER_API_AUTH_STRING": password}
+    with started(workspace, processes.free_port(), schedules=False):
+        yield
+
+
+@contextmanager
+def started(workspace: Workspace, port: int, schedules: bool) -> Iterator[Server]:
+    origin = f"http://{LOOPBACK}:{port}"
+    os.environ |= {API_URL: f"{origin}/api", "PREFECT_HOME": str(workspace.state / "prefect")}
+    settings = {
+        "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": origin,  # by default any web page may call it
+        "PREFECT_SERVER_UI_ENABLED": str(schedules),
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(workspace.state / "prefect/ui"),
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+        "PREFECT_SERVER_SERVICES_SCHEDULER_ENABLED": str(schedules),
+        "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "10",
+    }
+    module = ["prefect", "server", "start", "--host", LOOPBACK, "--port", str(port)]
+    if not schedules:  # the same app, without the command's second Python
+        module = ["uvicorn", "--factory", "prefect.server.api.server:create_app", *module[3:]]
+    name = "Prefect" if schedules else "Temporary Prefect"
+    with ExitStack() as stack:
+        with FileLock(workspace.state / "prefect.lock"):  # two would migrate the database at once
+            server = stack.enter_context(
+                processes.server(name, module, workspace.state, workspace.state / "logs", settings)
+            )
+            server.wait_for(f"{origin}/api/health")
+        yield server

@@ -1,0 +1,133 @@
+"""The long-running servers: Prefect, MLflow's UI, the schedule and the dashboard."""
+
+import ipaddress
+import os
+import signal
+import time
+import tomllib
+from collections.abc import Sequence
+from contextlib import ExitStack
+from importlib.util import find_spec
+from pathlib import Path
+
+from smilereel import processes
+from smilereel.errors import SmilereelError
+from smilereel.processes import LOOPBACK, Server
+from smilereel.servers import prefect_server
+from smilereel.servers.addresses import Addresses
+from smilereel.workspace.layout import Workspace
+from smilereel.workspace.runs import Owner
+
+STREAMLIT_OPTIONS = {
+    "server.headless": "true",
+    "server.fileWatcherType": "none",
+    "browser.gatherUsageStats": "false",
+    "client.showErrorDetails": "none",
+    "client.toolbarMode": "minimal",
+    "theme.base": "light",
+    "theme.primaryColor": "#d95f0e",
+    "theme.secondaryBackgroundColor": "#faf6f1",
+}
+
+
+def start_all(stack: ExitStack, workspace: Workspace) -> tuple[list[Server], dict[str, str]]:
+    """The servers, and their addresses by name. A team's own are used and not started."""
+    from smilereel.registry.mlflow_store import TEAM_URI, tracking, tracking_uri
+
+    if Addresses.read(workspace):
+        raise SmilereelError("`smilereel up` is already running in this workspace.")
+    ports, logs, servers = workspace.params.servers, workspace.state / "logs", []
+    check_exposure(workspace)
+    if os.environ.get(prefect_server.API_URL):
+        stack.enter_context(prefect_server.connected(workspace))
+    else:
+        port = processes.free_port(ports.prefect_port)
+        servers.append(stack.enter_context(prefect_server.started(workspace, port, schedules=True)))
+    api = os.environ[prefect_server.API_URL]
+
+    mlflow_url = TEAM_URI
+    if not (mlflow_url or "").startswith("http"):
+        with tracking(workspace):  # makes the database, before the server and a flow race to
+            port = processes.free_port(ports.mlflow_port)
+        mlflow_url = f"http://{LOOPBACK}:{port}"
+        module = ["mlflow", "server", "--host", LOOPBACK, "--port", str(port), "--workers", "1"]
+        module += ["--backend-store-uri", tracking_uri(workspace)]
+        no_jobs = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+        servers.append(
+            stack.enter_context(processes.server("MLflow", module, workspace.root, logs, no_jobs))
+        )
+        servers[-1].wait_for(f"{mlflow_url}/health")
+
+    addresses = Addresses(
+        owner=Owner.this_process(), root=str(workspace.home), prefect_api=api, mlflow=mlflow_url
+    )
+    stack.enter_context(addresses.published(workspace))
+    serve = ["smilereel", "deploy", "--serve"]
+    servers.append(stack.enter_context(processes.server("Schedule", serve, workspace.root, logs)))
+    dashboard, url = start_dashboard(stack, workspace, None)
+    urls = {"Dashboard": url, "Prefect": api.removesuffix("/api"), "MLflow": str(mlflow_url)}
+    return [*servers, dashboard], urls
+
+
+def start_dashboard(stack: ExitStack, workspace: Workspace, port: int | None) -> tuple[Server, str]:
+    settings = workspace.params.servers
+    address = settings.dashboard_address
+    check_exposure(workspace)
+    port = processes.free_port(port or settings.dashboard_port, 1 if port else 100, address)
+    options = STREAMLIT_OPTIONS | {
+        "server.address": address,
+        "server.port": str(port),
+        "server.maxUploadSize": str(settings.upload_megabytes),
+    }
+    package = find_spec("smilereel.dashboards")
+    assert package and package.origin
+    module = ["streamlit", "run", str(Path(package.origin).with_name("app.py"))]
+    module += [f"--{name}={value}" for name, value in options.items()]
+    server = stack.enter_context(
+        processes.server("Dashboard", module, workspace.root, workspace.state / "logs")
+    )
+    host = {"0.0.0.0": LOOPBACK, "::": "[::1]"}.get(
+        address, f"[{address}]" if ":" in address else address
+    )
+    server.wait_for(f"http://{host}:{port}/_stcore/health")
+    return server, f"http://{host}:{port}"
+
+
+def check_exposure(workspace: Workspace) -> None:
+    address = workspace.params.servers.dashboard_address
+    if not is_loopback(address) and not has_sign_in(workspace):
+        raise SmilereelError(
+            f"The dashboard would be open to anyone who can reach {address}. Set up sign-in in "
+            ".streamlit/secrets.toml first (docs/dashboard.md), or use 127.0.0.1."
+        )
+
+
+def is_loopback(address: str) -> bool:
+    try:
+        return ipaddress.ip_address(address).is_loopback
+    except ValueError:
+        return address == "localhost"
+
+
+def has_sign_in(workspace: Workspace) -> bool:
+    path = workspace.root / ".streamlit/secrets.toml"
+    try:
+        auth = tomllib.loads(path.read_text("utf-8")).get("auth", {}) if path.exists() else {}
+    except tomllib.TOMLDecodeError as error:
+        raise SmilereelError(f"{path}: {error}") from None
+    needed = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
+    return all(auth.get(key) for key in needed)
+
+
+def stop_on_sigterm() -> None:
+    """SIGTERM then unwinds as Ctrl-C does, even where a shell started us with SIGINT ignored."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+
+
+def watch(servers: Sequence[Server]) -> None:
+    """Until interrupted, or until one of them stops."""
+    while True:
+        for server in servers:
+            server.check()
+        time.sleep(0.5)

@@ -1,0 +1,1 @@
+"""Atomic writes, typed records and format versions."""

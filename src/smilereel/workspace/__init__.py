@@ -1,0 +1,1 @@
+"""A team's folder: its layout, its footage, and git and DVC."""

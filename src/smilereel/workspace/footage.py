@@ -1,0 +1,107 @@
+"""The workspace's footage: what needs scoring, and scoring one video of it."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from smilereel.errors import SmilereelError
+from smilereel.labels.forgotten import Forgotten
+from smilereel.media.picture import check_file
+from smilereel.media.sources import Source, survey
+from smilereel.results.result import Report
+from smilereel.results.store import finished, is_by, score_into
+from smilereel.review import queue
+from smilereel.scoring.api import make_scorer
+from smilereel.scoring.scorer import Scorer
+from smilereel.storage import files
+from smilereel.workspace.layout import Workspace
+
+
+@dataclass(frozen=True)
+class Scored:
+    name: str
+    report: Report | None = None  # None if it failed, or was scored already
+    problem: str | None = None
+
+
+def find_footage(workspace: Workspace) -> tuple[list[Source], list[str]]:
+    """Every video and album, and what could not be looked at."""
+    own, *others = workspace.footage
+    problems = [
+        f"{folder}: no such folder (rescore.folders)" for folder in others if not folder.is_dir()
+    ]
+    found = survey([folder for folder in workspace.footage if folder.is_dir()], workspace.results)
+    problems += [f"{path}: camera raw files cannot be read" for path in found.unreadable]
+    sources = [
+        # data/videos/a.mp4 goes to results/a, where `smilereel score` would put it too.
+        replace(source, name=Path(*source.name.parts[1:])) if own in source.path.parents else source
+        for source in found.sources
+    ]
+    return sources, problems
+
+
+def to_do(
+    workspace: Workspace, sources: Sequence[Source], scorer: Scorer, everything: bool
+) -> list[Source]:
+    """New and changed footage; with `everything`, also what another model or setting scored."""
+
+    def is_done(source: Source) -> bool:
+        try:
+            result = finished(source, workspace.results)
+        except (SmilereelError, OSError):
+            return False  # its task will say why
+        return bool(
+            result
+            and queue.has_candidates(workspace, result)
+            and (not everything or is_by(result, scorer))
+        )
+
+    return [source for source in sources if not is_done(source)]
+
+
+def score_source(workspace: Workspace, source: Source, model: str, everything: bool) -> Scored:
+    """A bad video fails alone, so its error is returned and not raised."""
+    progress, last = progress_file(workspace, source), 0.0
+
+    def note(share: float) -> None:
+        nonlocal last
+        if time.monotonic() - last > 0.5:
+            last = time.monotonic()
+            files.write(progress, f"{share:.3f}")
+
+    name = source.name.as_posix()
+    try:
+        if not source.photos:
+            check_file(source.path)
+        if (forgotten := Forgotten(workspace.forgotten)) and forgotten.has_picture(source.digest()):
+            return Scored(name)
+        scorer = make_scorer(workspace, model)
+        result = None if everything else finished(source, workspace.results)
+        result, reused = (
+            (result, True) if result else score_into(workspace.results, source, scorer, note)
+        )
+        queue.save_candidates(workspace, result, scorer.model.bundle)
+    except (SmilereelError, OSError) as error:
+        return Scored(name, problem=str(error))
+    finally:
+        progress.unlink(missing_ok=True)
+    damage = None if result.report.complete else f"{source.path}: {result.warnings[0]}"
+    return Scored(name, None if reused else result.report, damage)
+
+
+def progress_file(workspace: Workspace, source: Source) -> Path:
+    """Holds the share done, while the source is being scored."""
+    return workspace.state / "progress" / files.short_hash(str(source.path))
+
+
+def drift(reports: Sequence[Report]) -> dict[str, float]:
+    """Falling coverage or rising doubt means footage unlike the faces that the model knows."""
+    found, scored = sum(r.faces for r in reports), sum(r.faces_scored for r in reports)
+    figures = {"videos": float(len(reports)), "faces": float(found)}
+    if scored:
+        figures |= {
+            "coverage": scored / found,
+            "unsure_share": sum(r.faces_unsure for r in reports) / scored,
+        }
+    return figures

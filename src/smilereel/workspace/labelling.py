@@ -1,0 +1,57 @@
+"""Get everything that people have labelled into data/labels, and under DVC."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from smilereel.labels.dataset import REJECTED, LabelReport
+from smilereel.labels.forgotten import Forgotten
+from smilereel.labels.importing import import_source
+from smilereel.labels.linked import refresh_copies
+from smilereel.labels.readers.any_source import read_source
+from smilereel.review.export import export_labels
+from smilereel.storage import files
+from smilereel.workspace.layout import Workspace
+from smilereel.workspace.runs import say
+from smilereel.workspace.version_control import check_pulled, track
+
+SHOWN_REJECTIONS = 5
+
+
+def gather_labels(workspace: Workspace, sources: Sequence[Path] = ()) -> None:
+    check_pulled(workspace)
+    workspace.labels.mkdir(parents=True, exist_ok=True)
+    for folder in (workspace.labels, workspace.faces, workspace.trained, workspace.models):
+        files.sweep(folder)  # or DVC would version what a killed run left half written
+    forgotten = Forgotten(workspace.forgotten)
+    for source in sources:
+        if not (source.exists() and source.resolve().is_relative_to(workspace.labels)):
+            name, rows, kept = import_source(source, workspace.labels, forgotten)
+            earlier = f", and kept {kept:,} earlier ones that it no longer has" if kept else ""
+            say(workspace, f"Copied {rows:,} rows to data/labels/{name}{earlier}.")
+    export_labels(workspace)
+    refresh_copies(read_source(workspace.labels), workspace.labels, forgotten)
+    track(workspace, workspace.labels)
+
+
+def describe_labels(workspace: Workspace) -> str:
+    report = LabelReport.load(workspace.faces)
+    assert report
+    sides = ", ".join(f"{count:,} {side}" for side, count in report.by_split.items())
+    lines = [f"{report.faces:,} faces from {report.rows:,} rows: {sides}."]
+    if report.duplicates or report.excluded:
+        lines.append(
+            f"{report.duplicates:,} rows were duplicates, and {report.excluded:,} are excluded."
+        )
+    pairs = [pair for pair in report.agreement if pair.kappa is not None]
+    if pairs:
+        kappa = sum((p.kappa or 0) * p.faces for p in pairs) / sum(p.faces for p in pairs)
+        lines.append(f"Raters agree with kappa {kappa:.2f}.")
+    if report.rejected:
+        path = workspace.faces / REJECTED
+        lines.append(
+            f"{report.rejected:,} rejected, all listed in {path.relative_to(workspace.root)}:"
+        )
+        lines += [
+            f"  {line}" for line in path.read_text("utf-8").splitlines()[1 : 1 + SHOWN_REJECTIONS]
+        ]
+    return "\n".join(lines + report.warnings)
