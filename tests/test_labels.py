@@ -321,7 +321,7 @@ def test_ck_plus_gives_a_neutral_and_a_peak_frame(smile_frames, tmp_path):
     }.items():
         (tmp_path / kind / "S005/001").mkdir(parents=True)
         (tmp_path / kind / f"S005/001/S005_001_00000003_{kind.lower()}.txt").write_text(text)
-    first, peak = read_source(tmp_path)
+    first, peak = read_source(tmp_path).rows
     assert {first.cells[unit] for unit in ACTION_UNITS} == {"0"} and "emotion" not in first.cells
     assert [unit for unit in ACTION_UNITS if peak.cells[unit] == "1"] == ["AU06", "AU12"]
     assert (peak.cells["emotion"], peak.cells["subject"], peak.picture.stem[-1]) == (

@@ -33,7 +33,7 @@ def forget(
             print(f"  {source.relative_to(workspace.root)}, with everything in it")
         for table, kept in erasure.kept_rows.items():
             if kept:
-                rest = plural(len(kept), "other row")
+                rest = plural(len(kept.all_rows), "other row")
                 print(f"  {table.relative_to(workspace.root)} is rewritten with its {rest}")
         try:
             yes or confirm("This cannot be undone. Go on?", abort=True)

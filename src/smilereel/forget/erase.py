@@ -13,7 +13,7 @@ from smilereel.forget.plan import Erasure
 from smilereel.labels import dataset, importing
 from smilereel.labels.forgotten import Forgotten
 from smilereel.labels.pictures import is_frame
-from smilereel.labels.rows import Row
+from smilereel.labels.rows import Contents
 from smilereel.media.sources import REPORT
 from smilereel.models.bundle import FILE_NAME
 from smilereel.registry import versions
@@ -129,12 +129,12 @@ def _was_trained_on(pictures: Path, erasure: Erasure) -> bool:
     return not erasure.digests.isdisjoint(pictures.read_text().split())
 
 
-def _rewrite(table: Path, kept: list[Row], labels: Path, forgotten: Forgotten) -> None:
+def _rewrite(table: Path, kept: Contents, labels: Path, forgotten: Forgotten) -> None:
     """One of our own tables is written again. Anyone else's becomes a folder like ours."""
     if table.with_name(importing.ORIGIN).exists() or table.parent.name == importing.REVIEW_SOURCE:
-        importing.write_source(table.parent, [row.cells for row in kept])
+        importing.write_source(table.parent, [row.cells for row in kept.all_rows])
         return
-    if kept:
+    if kept.all_rows:
         folder = table.with_suffix("")
         if folder.exists():
             folder = table.with_name(table.name.replace(".", "-"))

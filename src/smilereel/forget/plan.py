@@ -1,8 +1,7 @@
 """Work out what forgetting a name would remove. Nothing here changes anything."""
 
-import hashlib
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from smilereel.errors import MediaError, SmilereelError
@@ -11,10 +10,10 @@ from smilereel.labels.aligning import picture_hash
 from smilereel.labels.forgotten import Forgotten, names_in
 from smilereel.labels.importing import REVIEW_SOURCE
 from smilereel.labels.ingest import source_of
-from smilereel.labels.linked import use_copies
-from smilereel.labels.pictures import load_pictures
+from smilereel.labels.linked import with_copies
+from smilereel.labels.pictures import readable_pictures
 from smilereel.labels.readers.any_source import read_source
-from smilereel.labels.rows import Row
+from smilereel.labels.rows import Contents, Row
 from smilereel.media.photo import Photo
 from smilereel.results.result import Result, result_folders
 from smilereel.review import journal
@@ -28,7 +27,7 @@ class Erasure:
     name: str
     rows: list[Row] = field(default_factory=list)
     sources: list[Path] = field(default_factory=list)  # those that go whole
-    kept_rows: dict[Path, list[Row]] = field(default_factory=dict)  # of each file that loses some
+    kept_rows: dict[Path, Contents] = field(default_factory=dict)  # of each file that loses some
     barred_names: set[str] = field(default_factory=set)
     digests: set[str] = field(default_factory=set)  # of files, and of their pixels
     results: list[Result] = field(default_factory=list)
@@ -42,11 +41,13 @@ class Erasure:
 def plan(workspace: Workspace, name: str) -> Erasure:
     check_pulled(workspace)
     erasure = Erasure(name)
-    rows = read_source(workspace.labels) if workspace.labels.exists() else []
+    contents = read_source(workspace.labels) if workspace.labels.exists() else Contents()
+    contents = replace(contents, rows=with_copies(contents.rows, workspace.labels))
+    rows = contents.all_rows
     # A subject's videos show their face throughout, so those videos' results go too.
     videos = {row.video for row in rows if erasure.is_called(row.cells.get("subject", ""))} - {""}
     _find_footage(workspace, erasure, videos)
-    _find_labels(workspace, erasure, rows)
+    _find_labels(workspace, erasure, contents)
     found = erasure.rows or erasure.results or erasure.reviews or erasure.footage
     # A name that is barred already may be from a run that was interrupted, and is finished now.
     if not (found or Forgotten(workspace.forgotten).has_name(name)):
@@ -76,7 +77,8 @@ def _find_footage(workspace: Workspace, erasure: Erasure, videos: set[str]) -> N
     ]
 
 
-def _find_labels(workspace: Workspace, erasure: Erasure, rows: list[Row]) -> None:
+def _find_labels(workspace: Workspace, erasure: Erasure, contents: Contents) -> None:
+    rows = contents.all_rows
     labels, crops = workspace.labels, {entry.crop for entry in erasure.reviews} - {""}
     named = []
     for row in rows:
@@ -90,23 +92,18 @@ def _find_labels(workspace: Workspace, erasure: Erasure, rows: list[Row]) -> Non
         if of_source or about or reviewed or erasure.is_called(row.cells.get("import_file", "")):
             named.append(row)
 
-    use_copies(rows, labels)
-    for _, content in load_pictures(named):
-        erasure.digests.add(hashlib.sha256(content).hexdigest())
+    for picture in readable_pictures(named):
+        erasure.digests.add(picture.sha256)
         with suppress(MediaError):
-            erasure.digests.add(picture_hash(Photo.decode(content, "", PHOTO_SIDE)))
-    copies = (
-        r
-        for r, content in load_pictures(rows)
-        if hashlib.sha256(content).hexdigest() in erasure.digests
-    )
-    going = {id(row) for row in (*named, *copies)}
-    erasure.rows = [row for row in rows if id(row) in going]
-    erasure.kept_rows = {
-        row.file: []
-        for row in erasure.rows
-        if not any(map(row.file.is_relative_to, erasure.sources))
-    }
-    for row in rows:
-        if id(row) not in going and row.file in erasure.kept_rows:
-            erasure.kept_rows[row.file].append(row)
+            erasure.digests.add(picture_hash(Photo.decode(picture.content, "", PHOTO_SIDE)))
+    copies = (p.row for p in readable_pictures(rows) if p.sha256 in erasure.digests)
+    going = {*named, *copies}
+    erasure.rows = [row for row in rows if row in going]
+    staying = contents.where(lambda row: row not in going)
+
+    def staying_in(file: Path) -> Contents:
+        return staying.where(lambda row: row.file == file)
+
+    for file in {row.file for row in erasure.rows}:
+        if not any(map(file.is_relative_to, erasure.sources)):
+            erasure.kept_rows[file] = staying_in(file)

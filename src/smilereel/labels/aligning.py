@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,8 @@ from smilereel.faces.detectors import load_detector
 from smilereel.faces.landmarks import load_landmarker
 from smilereel.faces.still import PHOTO_SIDE, labelled_face
 from smilereel.features.chips import Chips
-from smilereel.labels.pictures import load_pictures
+from smilereel.labels.pictures import Picture, load_pictures
+from smilereel.labels.rows import Rejection, Row
 from smilereel.labels.validation import Label
 from smilereel.media.photo import Photo
 from smilereel.storage import files
@@ -36,6 +38,17 @@ class Aligned(NamedTuple):
     clm_shape: bytes = b""
 
 
+class LabelledFace(NamedTuple):
+    label: Label
+    face: Aligned
+
+
+@dataclass(frozen=True)
+class Alignment:
+    faces: list[LabelledFace]
+    rejections: list[Rejection]
+
+
 class Aligner:
     def __init__(self, cache: Path, detector: str) -> None:
         self._cache, self._detector = cache, load_detector(detector)
@@ -43,14 +56,31 @@ class Aligner:
         self._tools = f"{self._detector.name} {files.sha256(files.WEIGHTS / 'landmarks.npz')}"
         self.processed = 0
 
-    def align(self, labels: Sequence[Label]) -> list[tuple[Label, Aligned]]:
-        """A label with no usable face is left out, and its row is given the `problem`."""
-        keys: dict[int, str] = {}
+    def align(self, labels: Sequence[Label]) -> Alignment:
+        """Find each label's face, or reject its row."""
+        label_of = {label.row: label for label in labels}
+        found: dict[Row, Aligned] = {}
+        rejections = []
         with closing(_connect(self._cache)) as cache, library_threads_off():
             known = {key: Aligned(*rest) for key, *rest in cache.execute("SELECT * FROM faces")}
-            threads = min(os.cpu_count() or 1, 8)
-            jobs = self._new_jobs(labels, set(known), keys)
-            for key, face in mapped(lambda job: (job[0], self._one(*job[1:])), jobs, threads, 32):
+            keys: dict[Row, str] = {}
+
+            def new_pictures() -> Iterator[Picture]:
+                seen = set(known)
+                for loaded in load_pictures(label_of):
+                    if isinstance(loaded, Rejection):
+                        rejections.append(loaded)
+                        continue
+                    key = f"{loaded.sha256} {label_of[loaded.row].box} {self._tools}"
+                    keys[loaded.row] = key
+                    if key not in seen:
+                        seen.add(key)
+                        yield loaded
+
+            def work(picture: Picture) -> tuple[str, Aligned]:
+                return keys[picture.row], self._one(picture, label_of[picture.row].box)
+
+            for key, face in mapped(work, new_pictures(), min(os.cpu_count() or 1, 8), 32):
                 known[key] = face
                 cache.execute(f"REPLACE INTO faces VALUES (?{', ?' * len(face)})", (key, *face))
                 self.processed += 1
@@ -59,25 +89,18 @@ class Aligner:
             unused = [(key,) for key in set(known) - set(keys.values())]
             cache.executemany("DELETE FROM faces WHERE key = ?", unused)
             cache.commit()
-        pairs = [(label, known[keys[id(label.row)]]) for label in labels if id(label.row) in keys]
-        for label, face in pairs:
-            label.row.problem = face.problem
-        return [(label, face) for label, face in pairs if not face.problem]
+        for row, key in keys.items():
+            if problem := known[key].problem:
+                rejections.append(Rejection(row, problem))
+            else:
+                found[row] = known[key]
+        faces = [LabelledFace(label, found[label.row]) for label in labels if label.row in found]
+        return Alignment(faces, rejections)
 
-    def _new_jobs(
-        self, labels: Sequence[Label], seen: set[str], keys: dict[int, str]
-    ) -> Iterator[tuple[str, bytes, str, tuple[float, ...] | None]]:
-        box_of = {id(label.row): label.box for label in labels}
-        for row, content in load_pictures(label.row for label in labels):
-            digest, box = hashlib.sha256(content).hexdigest(), box_of[id(row)]
-            keys[id(row)] = key = f"{digest} {box} {self._tools}"
-            if key not in seen:
-                seen.add(key)
-                yield key, content, digest, box
-
-    def _one(self, content: bytes, digest: str, box: tuple[float, ...] | None) -> Aligned:
+    def _one(self, loaded: Picture, box: tuple[float, ...] | None) -> Aligned:
+        digest = loaded.sha256
         try:
-            photo = Photo.decode(content, "the picture", PHOTO_SIDE)
+            photo = Photo.decode(loaded.content, "the picture", PHOTO_SIDE)
         except MediaError as error:
             return Aligned(digest, str(error))
         region = None if box is None else np.array(box, np.float32) / photo.zoom

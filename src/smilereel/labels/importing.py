@@ -1,18 +1,17 @@
 """Copy a source of labels, and the pictures that it names, into the workspace."""
 
 import csv
-import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from smilereel.errors import SmilereelError
 from smilereel.labels.forgotten import Forgotten
-from smilereel.labels.pictures import is_frame, load_pictures
+from smilereel.labels.pictures import Picture, is_frame, load_pictures
 from smilereel.labels.readers.any_source import read_source
-from smilereel.labels.rows import Row
+from smilereel.labels.rows import Contents, Omission, Rejection, Row
 from smilereel.storage import files
 
 TABLE, PICTURES, ORIGIN = "labels.csv", "pictures", ".origin"
@@ -24,6 +23,7 @@ class Imported(NamedTuple):
     name: str
     rows: int
     kept: int  # earlier rows that the source no longer has
+    omissions: Sequence[Omission]
 
 
 def import_source(source: Path, labels: Path, forgotten: Forgotten) -> Imported:
@@ -33,22 +33,22 @@ def import_source(source: Path, labels: Path, forgotten: Forgotten) -> Imported:
     source = source.resolve()
     if labels.resolve().is_relative_to(source):
         raise SmilereelError(f"{source} holds this workspace; name the labels' own file or folder")
-    rows = read_source(source)
-    if not rows:
+    contents = read_source(source)
+    if not contents.all_rows:
         raise SmilereelError(f"{source}: no labels found; see docs/labels.md for the layouts")
-    if all(row.problem and not row.number for row in rows):
-        raise SmilereelError(f"{rows[0].file}: {rows[0].problem}")
+    if not contents.rows and not any(row.number for row in contents.all_rows):
+        first = contents.rejections[0]
+        raise SmilereelError(f"{first.row.file}: {first.reason}")
 
     folder = _folder_for(source, labels)
     files.write(folder / ORIGIN, os.fsencode(source))
-    earlier = (
-        [row.cells for row in read_source(folder / TABLE)] if (folder / TABLE).exists() else []
-    )
-    new = store_pictures(rows, folder, source.parent, forgotten)
+    stored = read_source(folder / TABLE) if (folder / TABLE).exists() else Contents()
+    earlier = [dict(row.cells) for row in stored.all_rows]
+    new = store_pictures(contents, folder, source.parent, forgotten)
 
     kept = _carry_over(earlier, new)
     write_source(folder, kept + new)
-    return Imported(folder.name, len(new), len(kept))
+    return Imported(folder.name, len(new), len(kept), contents.omissions)
 
 
 def _carry_over(earlier: list[dict[str, str]], new: list[dict[str, str]]) -> list[dict[str, str]]:
@@ -76,39 +76,45 @@ def _picture_named(cells: dict[str, str]) -> tuple[str, ...]:
 
 
 def store_pictures(
-    rows: list[Row], folder: Path, base: Path, forgotten: Forgotten
+    contents: Contents, folder: Path, base: Path, forgotten: Forgotten
 ) -> list[dict[str, str]]:
-    """The rows' cells, pointing at copies of their pictures in `folder`."""
-    rows = [row for row in rows if not forgotten.has_row(row)]
-    stored, barred = {}, set()
-    for row, content in load_pictures(row for row in rows if not row.problem):
-        digest = hashlib.sha256(content).hexdigest()
-        if forgotten.has_picture(digest):
-            barred.add(id(row))
-            continue
-        original = row.picture if isinstance(row.picture, Path) and not is_frame(row) else None
-        suffix = (
-            original.suffix.lower() if original else ".png" if b"PNG" in content[:4] else ".jpg"
-        )
-        stored[id(row)] = name = f"{PICTURES}/{digest[:32]}{suffix}"
-        if not (folder / name).exists():
-            files.write(folder / name, content)
+    """Copy the rows' pictures into `folder`, and return cells that point at the copies."""
+    contents = contents.where(lambda row: not forgotten.has_row(row))
+    reasons = {rejection.row: rejection.reason for rejection in contents.rejections}
+    copies: dict[Row, str] = {}
+    for loaded in load_pictures(contents.rows):
+        if isinstance(loaded, Rejection):
+            reasons[loaded.row] = loaded.reason
+        elif not forgotten.has_picture(loaded.sha256):
+            copies[loaded.row] = _store(loaded, folder)
 
     def cells(row: Row) -> dict[str, str]:
         origin = {
             "import_file": Path(os.path.relpath(row.file, base)).as_posix(),
             "import_row": str(row.number),
-            "import_image": row.cells.get("image", stored.get(id(row), "")),
-            "import_problem": row.problem or "",
+            "import_image": row.cells.get("image", copies.get(row, "")),
+            "import_problem": reasons.get(row, ""),
         }
         if is_frame(row):
             origin |= {"video": row.cells.get("video") or row.cells["image"], "import_image": ""}
-        return origin | row.cells | {"image": stored.get(id(row), "")}
+        return {**origin, **row.cells, "image": copies.get(row, "")}
 
-    return [cells(row) for row in rows if id(row) not in barred]
+    return [cells(row) for row in contents.all_rows if row in copies or row in reasons]
 
 
-def write_source(folder: Path, rows: Iterable[dict[str, str]]) -> None:
+def _store(picture: Picture, folder: Path) -> str:
+    """Save a picture under its hash, and return its path within `folder`."""
+    if isinstance(picture.row.picture, Path) and not is_frame(picture.row):
+        suffix = picture.row.picture.suffix.lower()
+    else:
+        suffix = ".png" if b"PNG" in picture.content[:4] else ".jpg"
+    name = f"{PICTURES}/{picture.sha256[:32]}{suffix}"
+    if not (folder / name).exists():
+        files.write(folder / name, picture.content)
+    return name
+
+
+def write_source(folder: Path, rows: Iterable[Mapping[str, str]]) -> None:
     """Write the table, and then drop the pictures that it no longer names."""
     rows = list(rows)
     names = {"image": None, "smile": None} | {name: None for row in rows for name in row}

@@ -9,22 +9,25 @@ import pandas as pd
 
 from smilereel.expressions import SMILE, STAGES, stage_of
 from smilereel.labels import dataset, raters, splits
-from smilereel.labels.aligning import Aligned
+from smilereel.labels.aligning import Aligned, Alignment, LabelledFace
 from smilereel.labels.forgotten import Forgotten
-from smilereel.labels.linked import use_copies
+from smilereel.labels.linked import with_copies
 from smilereel.labels.readers.any_source import read_source
-from smilereel.labels.rows import Row
+from smilereel.labels.rows import Rejection, Row
 from smilereel.labels.validation import Label, validate
 from smilereel.labels.values import SPLITS, TEST, TRAIN, VALIDATION
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
 
 
-@dataclass
+@dataclass(frozen=True)
 class Reading:
-    rows: list[Row]
+    """The labels in data/labels, before their faces are looked for."""
+
+    rows: int
     excluded: int
     labels: list[Label]
+    rejections: list[Rejection]
     warnings: list[str]
 
 
@@ -35,33 +38,45 @@ def source_of(row: Row, labels: Path) -> str:
 
 
 def read_labels(workspace: Workspace) -> Reading:
-    settings, forgotten = workspace.params.ingest, Forgotten(workspace.forgotten)
-    every = read_source(workspace.labels)
-    sources = [source_of(row, workspace.labels) for row in every]
-    rows = [
-        row
-        for row, source in zip(every, sources, strict=True)
-        if source not in settings.exclude_sources
-        if row.cells.get("rater") not in settings.exclude_raters and not forgotten.has_row(row)
-    ]
-    use_copies(rows, workspace.labels)
-    labels, warnings = validate(rows, settings.expressions)
-    known = {*sources, *(row.cells.get("rater") for row in every)}
-    warnings += [
+    """Read and validate all that is neither excluded nor forgotten."""
+    settings = workspace.params.ingest
+    forgotten = Forgotten(workspace.forgotten)
+
+    def is_wanted(row: Row) -> bool:
+        return not (
+            source_of(row, workspace.labels) in settings.exclude_sources
+            or row.cells.get("rater") in settings.exclude_raters
+            or forgotten.has_row(row)
+        )
+
+    contents = read_source(workspace.labels)
+    wanted = contents.where(is_wanted)
+    validation = validate(with_copies(wanted.rows, workspace.labels), settings.expressions)
+    every = contents.all_rows
+    known = {source_of(row, workspace.labels) for row in every}
+    known |= {row.cells.get("rater", "") for row in every}
+    unknown = [
         f"params.yaml excludes {name!r}, but no source or rater has that name."
         for name in (*settings.exclude_sources, *settings.exclude_raters)
         if name not in known
     ]
-    return Reading(rows, len(every) - len(rows), labels, warnings)
+    return Reading(
+        rows=len(every),
+        excluded=len(every) - len(wanted.all_rows),
+        labels=validation.labels,
+        rejections=[*wanted.rejections, *validation.rejections],
+        warnings=validation.warnings + unknown,
+    )
 
 
 def write_dataset(
-    workspace: Workspace, reading: Reading, aligned: list[tuple[Label, Aligned]]
+    workspace: Workspace, reading: Reading, alignment: Alignment
 ) -> dataset.LabelReport:
+    """Merge the raters, split the faces, and write them with a report to data/faces."""
     forgotten = Forgotten(workspace.forgotten)
     aligned = [
-        (label, face)
-        for label, face in aligned
+        LabelledFace(label, face)
+        for label, face in alignment.faces
         if not (forgotten.has_picture(face.file_digest) or forgotten.has_picture(face.picture))
     ]
     rows = _describe_rows(aligned, workspace.labels)
@@ -78,11 +93,11 @@ def write_dataset(
     faces = (
         rows.drop(columns=["rater", "stated"]).groupby("face").first().join(labels).reset_index()
     )
-    rejected = _rejected(reading.rows, workspace.labels)
+    rejected = _rejected(reading.rejections + alignment.rejections, workspace.labels)
 
     graded = faces.dropna(subset=SMILE) if SMILE in faces else faces[:0]
     report = dataset.LabelReport(
-        rows=len(reading.rows) + reading.excluded,
+        rows=reading.rows,
         rejected=len(rejected),
         excluded=reading.excluded,
         duplicates=int(rows.duplicated(["face", "rater"]).sum()),
@@ -109,7 +124,7 @@ def write_dataset(
     return report
 
 
-def _describe_rows(aligned: list[tuple[Label, Aligned]], labels: Path) -> pd.DataFrame:
+def _describe_rows(aligned: list[LabelledFace], labels: Path) -> pd.DataFrame:
     rows = pd.DataFrame([face for _, face in aligned], columns=Aligned._fields)
     rows["source"] = [source_of(label.row, labels) for label, _ in aligned]
     rows["subject"] = [label.row.cells.get("subject") for label, _ in aligned]
@@ -128,7 +143,7 @@ def _rater(row: Row, source: str) -> str:
 
 
 def _split(
-    workspace: Workspace, aligned: list[tuple[Label, Aligned]], sources: list[str]
+    workspace: Workspace, aligned: list[LabelledFace], sources: list[str]
 ) -> tuple[list[str], list[str]]:
     """Each label's group and side. The ledger is saved first, so a crash cannot reshuffle."""
     labelled = list(zip(aligned, sources, strict=True))
@@ -181,18 +196,18 @@ def _conflict_warnings(ratings: pd.DataFrame) -> list[str]:
     ]
 
 
-def _rejected(rows: list[Row], labels: Path) -> pd.DataFrame:
-    """With the file and row that the person wrote, not those of our copy."""
+def _rejected(rejections: list[Rejection], labels: Path) -> pd.DataFrame:
+    """List the rejections by the file and row that the person wrote, not those of our copy."""
     table = pd.DataFrame(
         [
             (
-                row.cells.get("import_file") or row.file.relative_to(labels).as_posix(),
-                row.cells.get("import_row") or str(row.number),
-                row.problem,
+                each.row.cells.get("import_file") or each.row.file.relative_to(labels).as_posix(),
+                int(each.row.cells.get("import_row") or each.row.number),
+                each.reason,
             )
-            for row in rows
-            if row.problem
+            for each in rejections
         ],
         columns=["file", "row", "reason"],
     )
-    return table.replace({"row": {"0": ""}}).map(files.as_cell)
+    in_order = table.sort_values(["file", "row"], kind="stable").astype(str)
+    return in_order.replace({"row": {"0": ""}}).map(files.as_cell)

@@ -1,10 +1,12 @@
-"""A row of labels as it was read, before any value is checked."""
+"""Rows of labels as they were read, before any value is checked, and what was left out."""
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path, PureWindowsPath
+from typing import Self
 
 ALIASES = {
     "smile": ("smile_0_5", "smile_intensity", "smile_grade"),
@@ -26,13 +28,14 @@ SMILE_ALIASES = ("grade", "stage", "intensity", "choice", "rating", "label")
 _NAMES = {alias: name for name, aliases in ALIASES.items() for alias in aliases}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Row:
+    """What one row of a table, or one annotation, says about one face."""
+
     file: Path
     number: int  # as a spreadsheet shows it; 0 for a whole file
-    cells: dict[str, str] = field(default_factory=dict)  # by column name, without the empty ones
+    cells: Mapping[str, str] = field(default_factory=dict, hash=False)  # by column; none is empty
     picture: Path | bytes | None = None  # a photo, or the video that `time` is in
-    problem: str | None = None
 
     @property
     def table(self) -> str:
@@ -44,6 +47,53 @@ class Row:
     def video(self) -> str:
         """The video's file name, however the table spells the way to it; or nothing."""
         return PureWindowsPath(self.cells.get("video", "")).name
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """A row that cannot be used, and why. Row 0 stands for a whole file."""
+
+    row: Row
+    reason: str
+
+
+@dataclass(frozen=True)
+class Omission:
+    """A file or sheet that seems to hold no labels, and what to do if it does."""
+
+    file: Path
+    reason: str
+
+
+Found = Row | Rejection | Omission
+
+
+@dataclass(frozen=True)
+class Contents:
+    """All that the readers found in a file or folder."""
+
+    rows: Sequence[Row] = ()
+    rejections: Sequence[Rejection] = ()
+    omissions: Sequence[Omission] = ()
+
+    @classmethod
+    def of(cls, found: Iterable[Found]) -> Self:
+        items = list(found)
+        return cls(
+            [item for item in items if isinstance(item, Row)],
+            [item for item in items if isinstance(item, Rejection)],
+            [item for item in items if isinstance(item, Omission)],
+        )
+
+    @property
+    def all_rows(self) -> list[Row]:
+        """Every row, whether or not it was rejected."""
+        return [*self.rows, *(rejection.row for rejection in self.rejections)]
+
+    def where(self, keep: Callable[[Row], bool]) -> Self:
+        """Select rows and rejections alike."""
+        rejections = [rejection for rejection in self.rejections if keep(rejection.row)]
+        return type(self)(list(filter(keep, self.rows)), rejections, self.omissions)
 
 
 def simplified(text: str) -> str:

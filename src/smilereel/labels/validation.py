@@ -1,37 +1,54 @@
 """Check each row's values, and each table's scale."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from smilereel.expressions import ACTION_UNITS, EMOTION, EMOTIONS, SMILE, TOP_GRADE
 from smilereel.labels import values
-from smilereel.labels.rows import Row
+from smilereel.labels.rows import Rejection, Row
 
 SMILING = "smiling"  # GENKI-4K's label: smiling or not, with no grade
 ENOUGH_TO_DOUBT = 20
 
 
-@dataclass
+@dataclass(frozen=True)
 class Label:
+    """A row whose values are all valid."""
+
     row: Row
-    values: dict[str, float]  # by target; an emotion is its place in EMOTIONS
+    values: Mapping[str, float] = field(hash=False)  # an emotion is its place in EMOTIONS
     box: tuple[float, ...] | None
     split: str | None
 
 
-def validate(rows: Sequence[Row], expressions: Sequence[str]) -> tuple[list[Label], list[str]]:
-    """The good rows, and warnings. Each other row is given its `problem`."""
+@dataclass(frozen=True)
+class Validation:
+    labels: list[Label]
+    rejections: list[Rejection]
+    warnings: list[str]
+
+
+def validate(rows: Sequence[Row], expressions: Sequence[str]) -> Validation:
+    """Turn each row into a label or a rejection."""
     graded = (SMILE, *expressions)
-    warnings = [warning for column in graded for warning in _check_scales(rows, column)]
+    off_scale: dict[Row, str] = {}
+    warnings = []
+    for column in graded:
+        reasons, doubts = _check_scales(rows, column)
+        off_scale = reasons | off_scale
+        warnings += doubts
     labels = []
+    rejections = []
     for row in rows:
+        if row in off_scale:
+            rejections.append(Rejection(row, off_scale[row]))
+            continue
         try:
-            if not row.problem:
-                labels.append(_parse(row, graded))
+            labels.append(_parse(row, graded))
         except ValueError as error:
-            row.problem = str(error)
-    return labels, warnings
+            rejections.append(Rejection(row, str(error)))
+    return Validation(labels, rejections, warnings)
 
 
 def _parse(row: Row, graded: Sequence[str]) -> Label:
@@ -50,7 +67,7 @@ def _parse(row: Row, graded: Sequence[str]) -> Label:
     return Label(row, found, values.box(cells), split)
 
 
-def _check_scales(rows: Sequence[Row], column: str) -> list[str]:
+def _check_scales(rows: Sequence[Row], column: str) -> tuple[dict[Row, str], list[str]]:
     """Grades on another scale look valid one by one, so each rater's are judged together."""
     tables: dict[object, list[tuple[Row, float]]] = defaultdict(list)
     for row in rows:
@@ -58,6 +75,7 @@ def _check_scales(rows: Sequence[Row], column: str) -> list[str]:
             folder = row.file.parent if row.number else row.file.parents[1]  # above the classes
             tables[folder, row.table].append((row, number))
 
+    reasons: dict[Row, str] = {}
     warnings = []
     for graded in tables.values():
         raters = defaultdict(list)
@@ -68,16 +86,15 @@ def _check_scales(rows: Sequence[Row], column: str) -> list[str]:
             if _is_another_scale(numbers):
                 whose = f"{column} values by {rater}" if rater else f"{column} values"
                 problem = f"{whose} {_range(numbers)}, which is not the 0-{TOP_GRADE} scale"
-                for row, _ in theirs:
-                    row.problem = row.problem or problem
-        numbers = [number for row, number in graded if not row.problem]
+                reasons |= {row: problem for row, _ in theirs}
+        numbers = [number for row, number in graded if row not in reasons]
         if len(numbers) >= ENOUGH_TO_DOUBT and (min(numbers) == 1) != (max(numbers) == 1):
             other = "1-5 or 1-6" if min(numbers) == 1 else "0-1"
             warnings.append(
                 f"{graded[0][0].table or 'Class folders'}: {column} values {_range(numbers)}. "
                 f"They were read as 0-5; check that they are not {other}."
             )
-    return warnings
+    return reasons, warnings
 
 
 def _is_another_scale(numbers: list[float]) -> bool:

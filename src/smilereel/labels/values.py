@@ -1,6 +1,7 @@
 """The values in a label's cells, as people type them. A bad one raises a ValueError saying why."""
 
 import re
+from collections.abc import Mapping
 
 from smilereel.expressions import EMOTIONS, STAGES, TOP_GRADE
 from smilereel.labels.rows import simplified
@@ -70,7 +71,7 @@ def seconds(text: str) -> float:
     return 3600 * int(match[1] or 0) + 60 * int(match[2] or 0) + last
 
 
-def box(cells: dict[str, str]) -> tuple[float, ...] | None:
+def box(cells: Mapping[str, str]) -> tuple[float, ...] | None:
     """Pixels: `x`, `y`, `width` and `height`, the four in one `box` cell, or two corners."""
     if {"bbox", "x1"} & cells.keys() and not {"x", "x3"} & cells.keys():
         raise ValueError("the box could be read two ways; use columns x, y, width and height")

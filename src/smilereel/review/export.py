@@ -17,7 +17,7 @@ def export_labels(workspace: Workspace) -> None:
     if not known:
         return
     # Labels that were pulled with DVC stay, even if their journal has not come through git yet.
-    earlier = read_source(folder / TABLE) if (folder / TABLE).exists() else []
+    earlier = read_source(folder / TABLE).all_rows if (folder / TABLE).exists() else []
     rows = [row.cells for row in earlier if row.cells.get("import_entry") not in known]
     for label in entries(workspace, "label"):
         original, copy = workspace.reviews / CROPS / label.crop, folder / PICTURES / label.crop

@@ -25,11 +25,11 @@ def gather_labels(workspace: Workspace, sources: Sequence[Path] = ()) -> None:
     forgotten = Forgotten(workspace.forgotten)
     for source in sources:
         if not (source.exists() and source.resolve().is_relative_to(workspace.labels)):
-            name, rows, kept = import_source(source, workspace.labels, forgotten)
+            name, rows, kept, _ = import_source(source, workspace.labels, forgotten)
             earlier = f", and kept {kept:,} earlier ones that it no longer has" if kept else ""
             say(workspace, f"Copied {rows:,} rows to data/labels/{name}{earlier}.")
     export_labels(workspace)
-    refresh_copies(read_source(workspace.labels), workspace.labels, forgotten)
+    refresh_copies(read_source(workspace.labels).rows, workspace.labels, forgotten)
     track(workspace, workspace.labels)
 
 

@@ -6,23 +6,24 @@ from pathlib import Path
 from smilereel.errors import SmilereelError
 from smilereel.labels.readers import label_studio, public_sets, tables
 from smilereel.labels.readers.class_folders import class_folders, is_class, read_class_folders
-from smilereel.labels.rows import Row
+from smilereel.labels.rows import Contents, Found, Rejection, Row
 
 
-def read_source(path: Path) -> list[Row]:
-    """A file that cannot be read gives one row, with the reason as its problem."""
+def read_source(path: Path) -> Contents:
+    """Read a file or folder. A file that cannot be read is rejected whole, as row 0."""
     if path.is_file():
-        return _read_file(path)
-    rows = list(_read_tables_below(path))
+        return Contents.of(_read_file(path))
+    found = list(_read_tables_below(path))
+    rows = Contents.of(found).all_rows
     # Folders that hold a table or its pictures are not classes, even if they are called 1, 2 and 3.
     used = {
         place.parent for row in rows for place in (row.file, row.picture) if isinstance(place, Path)
     }
     taken = {above for folder in map(Path.resolve, used) for above in (folder, *folder.parents)}
-    return rows + list(_read_classes_below(path, taken))
+    return Contents.of([*found, *_read_classes_below(path, taken)])
 
 
-def _read_file(path: Path) -> list[Row]:
+def _read_file(path: Path) -> list[Found]:
     try:
         if public_sets.is_genki(path):
             return list(public_sets.read_genki(path))
@@ -35,10 +36,10 @@ def _read_file(path: Path) -> list[Row]:
             return list(tables.read_table(path))
         raise SmilereelError("not a label file: CSV, TSV, Excel, Parquet or Label Studio's JSON")
     except (SmilereelError, OSError, UnicodeDecodeError) as error:
-        return [Row(path, 0, problem=str(error))]
+        return [Rejection(Row(path, 0), str(error))]
 
 
-def _read_tables_below(folder: Path) -> Iterator[Row]:
+def _read_tables_below(folder: Path) -> Iterator[Found]:
     if folder.name == public_sets.CK_IMAGES:
         yield from public_sets.read_ck_plus(folder)
         return
@@ -47,9 +48,10 @@ def _read_tables_below(folder: Path) -> Iterator[Row]:
         if entry.is_dir():
             yield from _read_tables_below(entry)
         elif suffix in {*tables.SUFFIXES, ".json"} and entry.name != public_sets.FER_PIXELS:
-            rows = _read_file(entry)
-            is_a_note = suffix == ".txt" and rows and rows[0].problem and not rows[0].number
-            yield from () if is_a_note else rows
+            found = _read_file(entry)
+            is_unread = found and isinstance(found[0], Rejection) and not found[0].row.number
+            if not (suffix == ".txt" and is_unread):
+                yield from found
 
 
 def _read_classes_below(folder: Path, taken: set[Path]) -> Iterator[Row]:

@@ -11,10 +11,10 @@ from urllib.parse import unquote
 
 from smilereel.errors import SmilereelError
 from smilereel.expressions import ACTION_UNITS
-from smilereel.labels.rows import Row, column_names, locate
+from smilereel.labels.rows import Found, Rejection, Row, column_names, locate
 
 
-def read_export(path: Path) -> Iterator[Row]:
+def read_export(path: Path) -> Iterator[Found]:
     """A row for each annotation, or for each box in it. Row numbers count tasks."""
     try:
         tasks = json.loads(path.read_bytes())
@@ -26,7 +26,7 @@ def read_export(path: Path) -> Iterator[Row]:
         try:
             answers = list(_answers(task))
         except (KeyError, TypeError, AttributeError, IndexError):
-            yield Row(path, number, problem="not a Label Studio task")
+            yield Rejection(Row(path, number), "not a Label Studio task")
             continue
         for cells in map(_cells, answers):
             reference = cells.get("image") or cells.get("video")
@@ -53,7 +53,7 @@ def unpack(row: Row) -> list[Row]:
     if not packed:
         return [row]
     try:
-        task = row.cells | {name: json.loads(text) for name, text in packed.items()}
+        task = {**row.cells, **{name: json.loads(text) for name, text in packed.items()}}
         return [replace(row, cells=_cells(answer)) for answer in _minimal_answers(task)]
     except (ValueError, KeyError, TypeError):
         return [row]

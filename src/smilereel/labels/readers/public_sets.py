@@ -9,7 +9,7 @@ import numpy as np
 
 from smilereel.errors import SmilereelError
 from smilereel.expressions import ACTION_UNITS, EMOTIONS
-from smilereel.labels.rows import Row
+from smilereel.labels.rows import Found, Rejection, Row
 
 FER_VOTES, FER_PIXELS = "fer2013new.csv", "fer2013.csv"
 CK_IMAGES = "cohn-kanade-images"
@@ -38,7 +38,7 @@ def read_genki(path: Path) -> Iterator[Row]:
             yield Row(path, number, cells, path.parent / image)
 
 
-def read_ferplus(path: Path) -> Iterator[Row]:
+def read_ferplus(path: Path) -> Iterator[Found]:
     """FER+'s votes, row for row with the pixels in FER2013's own table."""
     if not path.with_name(FER_PIXELS).exists():
         raise SmilereelError(f"its pictures are in {FER_PIXELS}, which should be beside it")
@@ -53,15 +53,18 @@ def read_ferplus(path: Path) -> Iterator[Row]:
                 winner = max((*EMOTIONS, "unknown", "NF"), key=lambda tag: int(votes[tag]))
                 cells = {"image": votes["Image name"], "emotion": winner, "split": votes["Usage"]}
             except (StopIteration, ValueError, KeyError, TypeError, AttributeError, OverflowError):
-                yield Row(
-                    path, number, problem=f"this row, or its twin in {FER_PIXELS}, is damaged"
+                yield Rejection(
+                    Row(path, number), f"this row, or its twin in {FER_PIXELS}, is damaged"
                 )
                 continue
-            problem = None if winner in EMOTIONS else "most taggers saw no face or no known emotion"
-            yield Row(path, number, cells, cv2.imencode(".png", pixels)[1].tobytes(), problem)
+            row = Row(path, number, cells, cv2.imencode(".png", pixels)[1].tobytes())
+            if winner in EMOTIONS:
+                yield row
+            else:
+                yield Rejection(row, "most taggers saw no face or no known emotion")
 
 
-def read_ck_plus(images: Path) -> Iterator[Row]:
+def read_ck_plus(images: Path) -> Iterator[Found]:
     """A sequence's last frame has its labels; its first is neutral, so has no action unit."""
     for sequence in sorted(images.glob("S*/*/")):
         frames, relative = sorted(sequence.glob("S*.png")), sequence.relative_to(images)
@@ -79,7 +82,9 @@ def read_ck_plus(images: Path) -> Iterator[Row]:
             if emotion:
                 peak["emotion"] = CK_EMOTIONS[int(float(emotion.read_text()))]
         except (ValueError, IndexError):
-            yield Row(sequence, 0, problem="its FACS or emotion file does not hold CK+'s numbers")
+            yield Rejection(
+                Row(sequence, 0), "its FACS or emotion file does not hold CK+'s numbers"
+            )
             continue
         if facs and len(frames) > 1:
             yield Row(facs, 0, first | {"image": frames[0].name}, frames[0])

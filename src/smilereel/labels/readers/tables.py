@@ -14,7 +14,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from smilereel.errors import SmilereelError
 from smilereel.labels.readers.label_studio import find_upload, unpack
-from smilereel.labels.rows import Row, column_names
+from smilereel.labels.rows import Found, Rejection, Row, column_names
 from smilereel.storage.files import from_cell
 
 TEXT, WORKBOOKS = {".csv", ".tsv", ".txt"}, {".xlsx", ".xlsm", ".xls", ".ods"}
@@ -24,7 +24,7 @@ HEADER_WITHIN = 30  # rows of title and notes may come first
 NO_HEADER = "no header row with an `image` column, or `video` and `time`"
 
 
-def read_table(path: Path) -> Iterator[Row]:
+def read_table(path: Path) -> Iterator[Found]:
     suffix = path.suffix.lower()
     try:
         if suffix == ".parquet":
@@ -39,7 +39,7 @@ def read_table(path: Path) -> Iterator[Row]:
         raise SmilereelError(f"not a readable table ({error})") from None
 
 
-def _read_text(path: Path) -> Iterator[Row]:
+def _read_text(path: Path) -> Iterator[Found]:
     check_size(path.stat().st_size)
     text = path.read_text("utf-8-sig")
     _check_rows(text.count("\n"))
@@ -50,7 +50,7 @@ def _read_text(path: Path) -> Iterator[Row]:
     raise SmilereelError(NO_HEADER)
 
 
-def _read_workbook(path: Path) -> Iterator[Row]:
+def _read_workbook(path: Path) -> Iterator[Found]:
     check_size(path.stat().st_size)
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
@@ -66,7 +66,7 @@ def _read_workbook(path: Path) -> Iterator[Row]:
     return chain.from_iterable(filter(None, tables))
 
 
-def _read_parquet(path: Path) -> Iterator[Row]:
+def _read_parquet(path: Path) -> Iterator[Found]:
     check_size(path.stat().st_size, MAX_PARQUET_MEGABYTES)
     with pq.ParquetFile(path) as table:
         _check_rows(table.metadata.num_rows)
@@ -79,7 +79,7 @@ def _read_parquet(path: Path) -> Iterator[Row]:
 
 def _below_header(
     path: Path, lines: Iterable[Sequence[Any]], first: int = 1
-) -> Iterator[Row] | None:
+) -> Iterator[Found] | None:
     numbered = enumerate(lines, first)
     for _, line in islice(numbered, HEADER_WITHIN):
         names = column_names([_text(cell) for cell in line])
@@ -87,25 +87,29 @@ def _below_header(
             if twice := {name for name in names if name and names.count(name) > 1}:
                 raise SmilereelError(f"two columns are called `{min(twice)}`")
             body = ((number, cells) for number, cells in numbered if any(map(_text, cells)))
-            rows = (_row(path, n, names, cells) for n, cells in body if cells != line)
-            return chain.from_iterable(map(unpack, rows))
+            return chain.from_iterable(
+                _rows(path, n, names, cells) for n, cells in body if cells != line
+            )
     return None
 
 
-def _row(path: Path, number: int, names: list[str], values: Sequence[Any]) -> Row:
+def _rows(path: Path, number: int, names: list[str], values: Sequence[Any]) -> Sequence[Found]:
     named = dict(zip(names, values, strict=False))
-    row = Row(path, number)
+    picture: Path | bytes | None = None
     image = named.get("image")
     if isinstance(image, dict):  # as Hugging Face datasets embed pictures
-        row.picture, named["image"] = image.get("bytes"), image.get("path")
+        picture = image.get("bytes")
+        named["image"] = image.get("path")
     elif isinstance(image, bytes):
-        row.picture, named["image"] = image, None
-    row.cells = {name: text for name, value in named.items() if name and (text := _text(value))}
-    if not row.picture and (reference := row.cells.get("image") or row.cells.get("video")):
-        row.picture = find_upload(reference, path.parent)
+        picture = named.pop("image")
+    cells = {name: text for name, value in named.items() if name and (text := _text(value))}
+    if not picture and (reference := cells.get("image") or cells.get("video")):
+        picture = find_upload(reference, path.parent)
+    row = Row(path, number, cells, picture)
     if any(map(_text, values[len(names) :])):
-        row.problem = "more cells than the header has; is there an unquoted comma, as in 2,5?"
-    return row
+        reason = "more cells than the header has; is there an unquoted comma, as in 2,5?"
+        return [Rejection(row, reason)]
+    return unpack(row)
 
 
 def _text(value: Any) -> str:
