@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
@@ -165,6 +166,38 @@ def test_the_weights_come_from_a_hub_once(data, no_weights, group_photo):
     again = command("score", group_photo, "--json", "--out", no_weights / "b")
     assert json.loads(first.stdout)["detector"] == json.loads(again.stdout)["detector"] == "yunet"
     assert f"/{detectors.REPOSITORY}/resolve/main/{detectors.FILE}" in asked and not first.stderr
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_with_no_wheel_a_slow_hub_is_waited_for_and_a_refusal_is_named(status, data, no_weights):
+    weights = (data.parent / "models" / detectors.FILE).read_bytes()
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(status)
+            self.send_header("ETag", detectors.SHA256)
+            self.send_header("X-Repo-Commit", "0" * 40)
+            self.send_header("Content-Length", str(len(weights)))
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            time.sleep(0.5)
+            self.wfile.write(weights)
+
+    script = """
+import sys; sys.modules['yuface'] = None
+from smilereel.faces import detectors
+detectors.BRIEF_SECONDS = 0.1
+try: print(detectors.load_detector().name)
+except detectors.NoDetectorError as error: print(error)
+"""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        online = {"HF_HUB_OFFLINE": None, "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        said = run(sys.executable, "-c", script, **online).stdout
+        hub.shutdown()
+    assert re.match("yunet\n" if status == 200 else ".*could not be downloaded: .*403", said)
 
 
 def test_past_the_limit_of_faces_the_result_says_so(smiling, tmp_path):

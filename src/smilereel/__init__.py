@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from smilereel.scoring.api import score
 
 __all__ = ["SmilereelError", "score"]
+__version__ = "0.2.0"
 
 # Each library reads its switch when it is imported, so these come before any of them.
 _NO_TELEMETRY = {

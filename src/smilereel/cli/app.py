@@ -1,9 +1,11 @@
 """The table of commands, and the one place where errors become messages."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from smilereel import __version__
 from smilereel.cli import demo, forget, models, score, select, servers, workspace
 from smilereel.cli.output import complain
 from smilereel.errors import SmilereelError
@@ -32,6 +34,21 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(models.app, name="models")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"smilereel {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Take the options that come before a command."""
 
 
 def main() -> None:

@@ -30,10 +30,11 @@ def select(
     from smilereel.selects.library import Library
     from smilereel.selects.reel import plan_reel, write_reel
     from smilereel.selects.stills import STILLS, write_stills
-    from smilereel.selects.timeline import adapter_for, write_timeline
     from smilereel.wording import clock
 
-    if timeline:
+    if timeline:  # only a timeline needs OpenTimelineIO
+        from smilereel.selects.timeline import adapter_for, write_timeline
+
         adapter_for(timeline)
     library = Library.open(results, min_faces)
     if not library.results and not library.problems:

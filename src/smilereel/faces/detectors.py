@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from queue import Empty, SimpleQueue
 
 from smilereel.errors import SmilereelError
 from smilereel.faces.detections import Detector
@@ -19,7 +20,9 @@ from smilereel.storage import files
 REPOSITORY = "opencv/face_detection_yunet"
 FILE = "face_detection_yunet_2023mar.onnx"
 SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
-PATIENCE_SECONDS = 5
+# How long the download may take: briefly if the wheel can stand in, else what a slow link needs.
+BRIEF_SECONDS = 5
+PATIENT_SECONDS = 600
 RETRY_AFTER_SECONDS = 7 * 24 * 3600
 
 
@@ -32,15 +35,13 @@ def load_detector(name: str = "yunet") -> Detector:
     if name == ViolaJones.name:
         return ViolaJones()
     has_wheel = find_spec("yuface") is not None
-    if weights := _from_models_folder() or _from_hub(retry=not has_wheel):
-        return YuNet(onnx_network(_for_any_size(weights)), "yunet")
-    if has_wheel:
+    try:
+        weights = _from_models_folder() or _from_hub(patient=not has_wheel)
+    except NoDetectorError:
+        if not has_wheel:
+            raise
         return YuNet(yuface_network(), "yunet (yuface)")
-    raise NoDetectorError(
-        f"The face detector could not be downloaded. Put {FILE}, from "
-        f"https://huggingface.co/{REPOSITORY}, in a folder and set SMILEREEL_MODELS_DIR to that "
-        "folder; or use --detector viola-jones, which misses about a quarter of the faces."
-    )
+    return YuNet(onnx_network(_for_any_size(weights)), "yunet")
 
 
 def _from_models_folder() -> Path | None:
@@ -52,32 +53,52 @@ def _from_models_folder() -> Path | None:
     return path
 
 
-def _from_hub(retry: bool) -> Path | None:
+def _from_hub(patient: bool) -> Path:
+    """Get the weights from the cache, or else download them into it."""
     path = files.cache_folder() / FILE
+    if path.exists() and files.sha256(path) == SHA256:
+        return path
     failed = path.with_suffix(".failed")
+    failed_lately = failed.exists() and time.time() - failed.stat().st_mtime < RETRY_AFTER_SECONDS
+    if failed_lately and not patient:
+        raise NoDetectorError(failed.read_text())
 
-    def is_cached() -> bool:
-        return path.exists() and files.sha256(path) == SHA256
-
-    if is_cached():
+    cause = _download(path, PATIENT_SECONDS if patient else BRIEF_SECONDS)
+    if cause is None:
         return path
-    if not retry and failed.exists() and time.time() - failed.stat().st_mtime < RETRY_AFTER_SECONDS:
-        return None
-    # The hub client's own timeouts and retries add up to minutes, so it gets a deadline.
-    download = threading.Thread(target=_download, args=(path,), daemon=True)
-    download.start()
-    download.join(PATIENCE_SECONDS)
-    if is_cached():
-        return path
-    files.write(failed, "Delete this file to try the download again.\n")
-    return None
+    with suppress(OSError):
+        files.write(failed, f"{cause}\nDelete this file to try the download again.\n")
+    raise NoDetectorError(
+        f"The face detector could not be downloaded: {cause}. Put {FILE}, from "
+        f"https://huggingface.co/{REPOSITORY}, in a folder and set SMILEREEL_MODELS_DIR to that "
+        "folder; or use --detector viola-jones, which misses about a quarter of the faces."
+    )
 
 
-def _download(path: Path) -> None:
-    from huggingface_hub import hf_hub_download
+def _download(path: Path, seconds: float) -> str | None:
+    """Download the weights to `path`, and return the cause if that fails."""
+    causes: SimpleQueue[str | None] = SimpleQueue()
 
-    with suppress(Exception):  # whatever the cause, the next source is tried
-        files.write(path, Path(hf_hub_download(REPOSITORY, FILE, token=False)).read_bytes())
+    def download() -> None:
+        from huggingface_hub import hf_hub_download
+
+        try:
+            fetched = Path(hf_hub_download(REPOSITORY, FILE, token=False, etag_timeout=seconds))
+            if files.sha256(fetched) != SHA256:
+                raise ValueError(f"{fetched} is damaged or another version")
+            files.write(path, fetched.read_bytes())
+            causes.put(None)
+        except Exception as error:
+            # The hub client wraps every network fault in one message, which names no cause.
+            cause = error.__cause__ or error
+            causes.put(str(cause).partition("\n")[0].rstrip(".") or type(cause).__name__)
+
+    # The hub client's own timeouts and retries have no total, so it runs against a deadline.
+    threading.Thread(target=download, daemon=True).start()
+    try:
+        return causes.get(timeout=seconds)
+    except Empty:
+        return f"it had not finished after {seconds} seconds"
 
 
 def _for_any_size(weights: Path) -> bytes:

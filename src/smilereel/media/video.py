@@ -28,13 +28,16 @@ CONTAINERS = (
     "mov,matroska,avi,mpegts,mpeg,mpegvideo,mxf,flv,asf,ogg,dv,gif,ivf,h264,hevc,m4v,yuv4mpegpipe,"
     "mp3,wav,flac,aac,aiff"
 )
+# Cameras write tags that are not UTF-8. PyAV 18, the last for Python 3.11, must be told to allow
+# them; from 19 on it always does, and refuses the argument.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
 
 
 def open_container(path: Path) -> InputContainer:
     check_file(path)
     options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
     try:
-        return av.open(path.absolute(), container_options=options, metadata_errors="replace")
+        return av.open(path.absolute(), container_options=options, **LENIENT_TAGS)
     except PermissionError:
         raise MediaError(f"{path}: permission denied") from None
     except av.FFmpegError:

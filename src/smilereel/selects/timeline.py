@@ -5,13 +5,19 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import opentimelineio as otio
-from opentimelineio.opentime import RationalTime, TimeRange
-
 from smilereel.errors import SmilereelError
 from smilereel.selects.camera import PHOTO_SECONDS, in_time_order, original, usual_format
 from smilereel.selects.ranking import Highlight
 from smilereel.storage import files
+
+try:
+    import opentimelineio as otio
+    from opentimelineio.opentime import RationalTime, TimeRange
+except ModuleNotFoundError:
+    raise SmilereelError(
+        "A timeline needs OpenTimelineIO, which has no wheel for this Python. Use Python 3.13, "
+        "or install smilereel[timeline], which builds it with a C++ compiler."
+    ) from None
 
 ADAPTERS = {".otio": "otio_json", ".xml": "fcp_xml", ".edl": "cmx_3600"}
 HANDLE_SECONDS = 1.0
