@@ -32,7 +32,7 @@ def forget(
         for source in erasure.sources:
             print(f"  {source.relative_to(workspace.root)}, with everything in it")
         for table, kept in erasure.kept_rows.items():
-            if kept:
+            if kept.all_rows:
                 rest = plural(len(kept.all_rows), "other row")
                 print(f"  {table.relative_to(workspace.root)} is rewritten with its {rest}")
         try:
