@@ -240,15 +240,10 @@ def test_another_scale_is_never_taken_for_ours(grades, table):
     )
 
 
-def test_a_scale_that_only_might_be_another_is_pointed_out(table):
-    rows = "".join(f"photos/a.png,{1 + number % 4},{number % 1}\n" for number in range(24))
-    assert "1-6" in table("image,smile,rater\n" + rows).report.warnings[0]
-
-
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CLEAN.encode("utf-16"), "save it as `CSV UTF-8`"),
+        (b"", "no header row"),
         (b"name,score\na,1\n", "no header row"),
         (b"image,smile,Smile\na,1,2\n", "two columns"),
     ],

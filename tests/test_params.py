@@ -22,6 +22,8 @@ def read(tmp_path, content):
         ("train: {prior: champion}", "'starter' or 'none'"),
         ("train: {grader: {descriptors: [sift]}}", "'encoder', 'phog'"),
         ("ingest: {expressions: [weight]}", "not already columns"),
+        ("ingest: {scales: {a: 5}}", "ingest.scales .* as in 1-5"),
+        ("ingest: {scales: 1-5}", "ingest.scales should hold `key: value`"),
         ("schedule: {cron: nightly}", "schedule.cron .* minute, hour"),
         ("schedule: {timezone: Mars}", "Europe/London"),
         ("score: 3", "score should hold `key: value` lines"),

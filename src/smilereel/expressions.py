@@ -5,6 +5,8 @@ import numpy as np
 from smilereel.arrays import Floats, Ints
 
 SMILE, EMOTION = "smile", "emotion"
+SMILING = "smiling"  # GENKI-4K's label: smiling or not, with no grade
+HIDDEN = "hidden"  # the smile cannot be judged
 STAGES = ("Neutral", "Small Smile", "Large Smile", "Small Laugh", "Large Laugh", "Thrilled")
 TOP_GRADE = len(STAGES) - 1
 
@@ -13,7 +15,7 @@ EMOTIONS = ("neutral", "happiness", "surprise", "sadness", "anger", "disgust", "
 
 # A team's own expression may not take the name of a column in a label table or a result.
 TAKEN_COLUMNS = frozenset({
-    SMILE, EMOTION, *EMOTIONS, "smiling", "action_units", "image", "video", "time", "rater",
+    SMILE, EMOTION, *EMOTIONS, SMILING, "action_units", "image", "video", "time", "rater",
     "subject", "event", "split", "box", "face", "picture", "source", "group", "frame", "face_id",
     "x", "y", "width", "height", "confidence", "stage", "weight", "photo", "pitch", "yaw", "roll",
     "sharpness", "eyes_open", "eye_distance", "off_centre",

@@ -12,16 +12,20 @@ import psutil
 import yaml
 
 from helpers.cli import BIN, environment, run, smilereel
+from smilereel.expressions import STAGES
 from smilereel.processes import answers
 
 
 def write_team_labels(folder, frames, grades):
-    """A team that grades every face one stage higher than the starter does."""
+    """A team that grades every face one stage higher than the starter does.
+
+    It writes the stages' names, as numbers with no 0 would be held back as another scale.
+    """
     (folder / "photos").mkdir(parents=True)
     rows = []
     for index, (frame, grade) in enumerate(zip(frames, grades, strict=True)):
         cv2.imwrite(str(folder / f"photos/{index}.jpg"), cv2.resize(frame, (320, 180)))
-        rows.append((f"photos/{index}.jpg", min(round(grade) + 1, 5), "model"))
+        rows.append((f"photos/{index}.jpg", STAGES[min(round(grade) + 1, 5)], "model"))
     pd.DataFrame(rows, columns=["image", "smile", "rater"]).to_csv(folder / "team.csv", index=False)
     return folder / "team.csv"
 

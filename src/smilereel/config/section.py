@@ -24,15 +24,16 @@ class Section(BaseModel):
         """A heading with nothing under it is empty, and a list of one needs no brackets."""
         if not isinstance(values, dict):
             return {} if values is None else values
-        lists = {key for key, field in cls.model_fields.items() if isinstance(field.default, tuple)}
-        return {
-            key: value
-            if key not in lists or isinstance(value, list | tuple)
-            else [value]
-            if value
-            else []
-            for key, value in values.items()
-        }
+        tidied = dict(values)
+        for key, field in cls.model_fields.items():
+            if key not in values:
+                continue
+            value = values[key]
+            if isinstance(field.default, tuple) and not isinstance(value, list | tuple):
+                tidied[key] = [] if value in (None, "") else [value]
+            elif isinstance(field.default, dict) and value is None:
+                tidied[key] = {}
+        return tidied
 
     def changed(self, **changes: Any) -> Self:
         """A checked copy. None leaves a setting as it is."""
@@ -59,7 +60,7 @@ class Section(BaseModel):
     @classmethod
     def _explain(cls, problem: Any) -> str:
         key = ".".join(map(str, problem["loc"])) or "the file"
-        if problem["type"] == "model_type":
+        if problem["type"] in ("model_type", "dict_type"):
             return f"{key} should hold `key: value` lines"
         if problem["type"] != "extra_forbidden":
             reason = (

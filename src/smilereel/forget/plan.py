@@ -9,8 +9,8 @@ from smilereel.faces.still import PHOTO_SIDE
 from smilereel.labels.aligning import picture_hash
 from smilereel.labels.forgotten import Forgotten, names_in
 from smilereel.labels.importing import REVIEW_SOURCE
-from smilereel.labels.ingest import source_of
 from smilereel.labels.linked import with_copies
+from smilereel.labels.origins import source_of
 from smilereel.labels.pictures import readable_pictures
 from smilereel.labels.readers.any_source import read_source
 from smilereel.labels.rows import Contents, Row

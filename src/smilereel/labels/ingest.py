@@ -1,21 +1,25 @@
 """The steps from data/labels to data/faces."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from smilereel.arrays import Floats
 from smilereel.expressions import SMILE, STAGES, stage_of
-from smilereel.labels import dataset, raters, splits
-from smilereel.labels.aligning import Aligned, Alignment, LabelledFace
+from smilereel.labels import dataset, notices, raters, scales, splits
+from smilereel.labels.aligning import Aligned, Aligner, Alignment, LabelledFace
 from smilereel.labels.forgotten import Forgotten
 from smilereel.labels.linked import with_copies
+from smilereel.labels.origins import file_of, number_of, rater_of, source_of
 from smilereel.labels.readers.any_source import read_source
 from smilereel.labels.rows import Rejection, Row
 from smilereel.labels.validation import Label, validate
 from smilereel.labels.values import SPLITS, TEST, TRAIN, VALIDATION
+from smilereel.models.bundle import STARTERS, Bundle
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
 
@@ -31,75 +35,87 @@ class Reading:
     warnings: list[str]
 
 
-def source_of(row: Row, labels: Path) -> str:
-    """The name of the file or folder in data/labels that the row is from."""
-    top, *below = row.file.relative_to(labels).parts
-    return top if below else Path(top).stem
+def ingest(workspace: Workspace) -> dataset.LabelReport:
+    """Turn the labels in data/labels into the aligned faces in data/faces."""
+    reading = read_labels(workspace)
+    aligner = Aligner(workspace.state / "cache/faces.sqlite", workspace.params.ingest.detector)
+    return write_dataset(workspace, reading, aligner.align(reading.labels))
 
 
 def read_labels(workspace: Workspace) -> Reading:
     """Read and validate all that is neither excluded nor forgotten."""
     settings = workspace.params.ingest
+    folder = workspace.labels
     forgotten = Forgotten(workspace.forgotten)
 
     def is_wanted(row: Row) -> bool:
         return not (
-            source_of(row, workspace.labels) in settings.exclude_sources
-            or row.cells.get("rater") in settings.exclude_raters
+            source_of(row, folder) in settings.exclude_sources
+            or rater_of(row, folder) in settings.exclude_raters
             or forgotten.has_row(row)
         )
 
-    contents = read_source(workspace.labels)
+    contents = read_source(folder)
     wanted = contents.where(is_wanted)
-    validation = validate(with_copies(wanted.rows, workspace.labels), settings.expressions)
-    every = contents.all_rows
-    known = {source_of(row, workspace.labels) for row in every}
-    known |= {row.cells.get("rater", "") for row in every}
-    unknown = [
-        f"params.yaml excludes {name!r}, but no source or rater has that name."
-        for name in (*settings.exclude_sources, *settings.exclude_raters)
-        if name not in known
+    rows = with_copies(wanted.rows, folder)
+    doubts = list(scales.out_of_range(rows, folder, settings))
+    held = _rejections_for(doubts)
+    validated = [
+        held.get(row) or validate(row, settings.expressions, scales.scale_of(row, folder, settings))
+        for row in rows
     ]
+    omissions = [omission for omission in contents.omissions if is_wanted(Row(omission.file, 0))]
     return Reading(
-        rows=len(every),
-        excluded=len(every) - len(wanted.all_rows),
-        labels=validation.labels,
-        rejections=[*wanted.rejections, *validation.rejections],
-        warnings=validation.warnings + unknown,
+        rows=len(contents.all_rows),
+        excluded=len(contents.all_rows) - len(wanted.all_rows),
+        labels=[each for each in validated if isinstance(each, Label)],
+        rejections=[*wanted.rejections, *(r for r in validated if isinstance(r, Rejection))],
+        warnings=[
+            *notices.held_back(doubts),
+            *notices.omitted(omissions, folder),
+            *notices.unused_columns(rows, folder, settings.expressions),
+            *notices.unknown_names(contents.all_rows, folder, settings),
+        ],
     )
 
 
 def write_dataset(
     workspace: Workspace, reading: Reading, alignment: Alignment
 ) -> dataset.LabelReport:
-    """Merge the raters, split the faces, and write them with a report to data/faces."""
+    """Check the raters' scales, merge their labels, split the faces, and write data/faces."""
     forgotten = Forgotten(workspace.forgotten)
-    aligned = [
+    allowed = [
         LabelledFace(label, face)
         for label, face in alignment.faces
         if not (forgotten.has_picture(face.file_digest) or forgotten.has_picture(face.picture))
     ]
+    doubts = _shifted_scales(workspace, allowed)
+    held = _rejections_for(doubts)
+    aligned = [each for each in allowed if each.label.row not in held]
+
     rows = _describe_rows(aligned, workspace.labels)
     rows["group"], rows["split"] = _split(workspace, aligned, list(rows["source"]))
     ratings = pd.DataFrame(
         [
-            (face.face, rater, target, value)
-            for (label, face), rater in zip(aligned, rows["rater"], strict=True)
+            (face.face, rater, target, value, place)
+            for (label, face), rater, place in zip(
+                aligned, rows["rater"], rows["place"], strict=True
+            )
             for target, value in label.values.items()
         ],
-        columns=["face", "rater", "target", "value"],
+        columns=["face", "rater", "target", "value", "place"],
     )
     labels = raters.merge(ratings)
     faces = (
         rows.drop(columns=["rater", "stated"]).groupby("face").first().join(labels).reset_index()
     )
-    rejected = _rejected(reading.rejections + alignment.rejections, workspace.labels)
+    rejections = [*reading.rejections, *alignment.rejections, *held.values()]
 
     graded = faces.dropna(subset=SMILE) if SMILE in faces else faces[:0]
     report = dataset.LabelReport(
         rows=reading.rows,
-        rejected=len(rejected),
-        excluded=reading.excluded,
+        rejected=len(rejections),
+        excluded=reading.excluded + len(alignment.faces) - len(allowed),
         duplicates=int(rows.duplicated(["face", "rater"]).sum()),
         faces=len(faces),
         by_split={side: int((faces["split"] == side).sum()) for side in SPLITS},
@@ -111,17 +127,37 @@ def write_dataset(
             for source, part in graded.groupby("source")
         },
         agreement=raters.agreement(ratings),
-        warnings=reading.warnings + _split_warnings(rows) + _conflict_warnings(ratings),
+        warnings=[
+            *notices.held_back(doubts),
+            *reading.warnings,
+            *notices.about_splits(rows),
+            *notices.about_disagreements(ratings),
+        ],
     )
     with files.replacing(workspace.faces / dataset.FACES) as aside:
         faces.to_parquet(aside)
-    files.write(
-        workspace.faces / dataset.REJECTED, rejected.to_csv(index=False, lineterminator="\n")
-    )
+    rejected = _rejected(rejections, workspace.labels).to_csv(index=False, lineterminator="\n")
+    files.write(workspace.faces / dataset.REJECTED, rejected)
     files.write(workspace.faces / dataset.REPORT, report.model_dump_json(indent=2))
     counts = report.model_dump(include={"rows", "rejected", "duplicates", "faces", "by_split"})
     files.write(workspace.metrics / "labels.json", json.dumps(counts, indent=2) + "\n")
     return report
+
+
+def _shifted_scales(workspace: Workspace, aligned: list[LabelledFace]) -> list[scales.Doubt]:
+    face_of = {label.row: face for label, face in aligned}
+    starter = Bundle.load(STARTERS["starter"])
+
+    def grades(rows: Sequence[Row]) -> Floats:
+        faces = dataset.Dataset(pd.DataFrame([face_of[row] for row in rows]))
+        describe = starter.describer(faces.chips(starter.landmarks))
+        return starter.graders[SMILE].predict(describe)[0]
+
+    return list(scales.shifted(list(face_of), workspace.labels, workspace.params.ingest, grades))
+
+
+def _rejections_for(doubts: list[scales.Doubt]) -> dict[Row, Rejection]:
+    return {row: Rejection(row, doubt.reason) for doubt in doubts for row in doubt.batch.rows}
 
 
 def _describe_rows(aligned: list[LabelledFace], labels: Path) -> pd.DataFrame:
@@ -129,17 +165,14 @@ def _describe_rows(aligned: list[LabelledFace], labels: Path) -> pd.DataFrame:
     rows["source"] = [source_of(label.row, labels) for label, _ in aligned]
     rows["subject"] = [label.row.cells.get("subject") for label, _ in aligned]
     rows["stated"] = [label.split for label, _ in aligned]
-    named = zip(aligned, rows["source"], strict=True)
-    rows["rater"] = [_rater(label.row, source) for (label, _), source in named]
+    rows["rater"] = [rater_of(label.row, labels) for label, _ in aligned]
+    rows["place"] = [_place(label.row, labels) for label, _ in aligned]
     return rows.drop(columns=["problem", "file_digest"])
 
 
-def _rater(row: Row, source: str) -> str:
-    """With no `rater` column, each table is one rater."""
-    table = Path(row.table).stem
-    return row.cells.get("rater") or (
-        source if not table or source.startswith(table) else f"{source}/{table}"
-    )
+def _place(row: Row, labels: Path) -> str:
+    number = number_of(row)
+    return f"{file_of(row, labels)} row {number}" if number else file_of(row, labels)
 
 
 def _split(
@@ -174,39 +207,10 @@ def _ties(row: Row) -> tuple[str, ...]:
     return tuple(splits.tie(kind, name) for kind, name in names.items() if name)
 
 
-def _split_warnings(rows: pd.DataFrame) -> list[str]:
-    warnings = []
-    if late := rows.loc[(rows["stated"] == TEST) & (rows["split"] != TEST), "face"].nunique():
-        warnings.append(f"{late} faces marked `test` were already on another side, and stay there.")
-    if straddling := int((rows.groupby("group")["split"].nunique() > 1).sum()):
-        warnings.append(
-            f"{straddling} subjects, events or videos have faces on two sides, because a `split` "
-            "column or an earlier ingest put them there. Errors may look smaller than they are."
-        )
-    return warnings
-
-
-def _conflict_warnings(ratings: pd.DataFrame) -> list[str]:
-    opinions = ratings.groupby(["face", "rater", "target"])["value"].nunique()
-    if not (faces := opinions[opinions > 1].index.get_level_values("face").nunique()):
-        return []
-    return [
-        f"{faces} faces have two different labels by one rater, and the later was used. Rows about "
-        "different people in one picture each need a box."
-    ]
-
-
 def _rejected(rejections: list[Rejection], labels: Path) -> pd.DataFrame:
     """List the rejections by the file and row that the person wrote, not those of our copy."""
     table = pd.DataFrame(
-        [
-            (
-                each.row.cells.get("import_file") or each.row.file.relative_to(labels).as_posix(),
-                int(each.row.cells.get("import_row") or each.row.number),
-                each.reason,
-            )
-            for each in rejections
-        ],
+        [(file_of(each.row, labels), number_of(each.row), each.reason) for each in rejections],
         columns=["file", "row", "reason"],
     )
     in_order = table.sort_values(["file", "row"], kind="stable").astype(str)

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from smilereel.expressions import ACTION_UNITS, EMOTION
 
 MOST_PAIRS = 200
+CLASSES = (EMOTION, *ACTION_UNITS)
 
 
 class Agreement(BaseModel):
@@ -22,12 +23,24 @@ class Agreement(BaseModel):
 def merge(ratings: pd.DataFrame) -> pd.DataFrame:
     """A row per face and a column per target: the mean grade, or the majority's class."""
     each = _one_per_rater(ratings)
-    is_class = each["target"].isin([EMOTION, *ACTION_UNITS])
-    votes = each[is_class].groupby(["face", "target", "value"]).size().rename("n").reset_index()
-    leading = votes[votes["n"] == votes.groupby(["face", "target"])["n"].transform("max")]
-    undisputed = leading.drop_duplicates(["face", "target"], keep=False)  # a tie is no label
-    merged = pd.concat([each[~is_class], undisputed]).groupby(["face", "target"])["value"].mean()
+    grades = each[~each["target"].isin(CLASSES)]
+    undisputed = _leading(each).drop_duplicates(["face", "target"], keep=False)  # a tie is no label
+    merged = pd.concat([grades, undisputed]).groupby(["face", "target"])["value"].mean()
     return merged.unstack("target")
+
+
+def tied(ratings: pd.DataFrame) -> pd.DataFrame:
+    """Select the ratings of classes for which no answer has most votes."""
+    each = _one_per_rater(ratings)
+    leading = _leading(each)
+    ties = leading.loc[leading.duplicated(["face", "target"]), ["face", "target"]]
+    return each.merge(ties.drop_duplicates())
+
+
+def _leading(ratings: pd.DataFrame) -> pd.DataFrame:
+    classes = ratings[ratings["target"].isin(CLASSES)]
+    votes = classes.groupby(["face", "target", "value"]).size().rename("n").reset_index()
+    return votes[votes["n"] == votes.groupby(["face", "target"])["n"].transform("max")]
 
 
 def agreement(ratings: pd.DataFrame) -> list[Agreement]:

@@ -8,25 +8,6 @@ from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Self
 
-ALIASES = {
-    "smile": ("smile_0_5", "smile_intensity", "smile_grade"),
-    "image": ("photo", "picture", "file", "filename", "file_name", "path", "image_path", "img"),
-    "video": ("clip", "video_path"),
-    "time": ("seconds", "timestamp", "time_s", "time_seconds"),
-    "rater": ("annotator", "labeller", "labeler", "completed_by"),
-    "subject": ("subject_id", "person"),
-    "event": ("event_id",),
-    "x": ("left", "xmin", "x_min", "box_x", "face_x", "bbox_x"),
-    "y": ("top", "ymin", "y_min", "box_y", "face_y", "bbox_y"),
-    "width": ("w", "box_w", "box_width", "face_width", "bbox_w", "bbox_width"),
-    "height": ("h", "box_h", "box_height", "face_height", "bbox_h", "bbox_height"),
-    "right": ("xmax", "x_max"),
-    "bottom": ("ymax", "y_max"),
-}
-# These stand for the smile only in a table that has no other label.
-SMILE_ALIASES = ("grade", "stage", "intensity", "choice", "rating", "label")
-_NAMES = {alias: name for name, aliases in ALIASES.items() for alias in aliases}
-
 
 @dataclass(frozen=True)
 class Row:
@@ -38,10 +19,9 @@ class Row:
     picture: Path | bytes | None = None  # a photo, or the video that `time` is in
 
     @property
-    def table(self) -> str:
-        """The file that a person wrote this row in; nothing, for a photo in a class's folder."""
-        number = int(self.cells.get("import_row") or self.number)
-        return self.cells.get("import_file", self.file.name) if number else ""
+    def sheet(self) -> str:
+        """The sheet that the row is on, if its workbook has several with labels."""
+        return self.cells.get("import_sheet", "")
 
     @property
     def video(self) -> str:
@@ -99,18 +79,6 @@ class Contents:
 def simplified(text: str) -> str:
     """Lower case, with each run of spaces and punctuation as one underscore."""
     return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
-
-
-def column_names(headings: list[str]) -> list[str]:
-    names = [simplified(heading) for heading in headings]
-    names = [re.sub(r"^au_?(\d\d?)$", lambda au: f"AU{int(au[1]):02d}", name) for name in names]
-    for index, name in enumerate(names):
-        if name in _NAMES and _NAMES[name] not in names:
-            names[index] = _NAMES[name]
-    unlabelled = not any(name in ("smile", "emotion") or name.startswith("AU") for name in names)
-    if unlabelled and (alias := next((a for a in SMILE_ALIASES if a in names), None)):
-        names[names.index(alias)] = "smile"
-    return names
 
 
 def locate(reference: str, folder: Path) -> Path:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from smilereel.expressions import EMOTIONS, STAGES, TOP_GRADE
+from smilereel.config.ingest import OUR_SCALE, Scale
+from smilereel.expressions import EMOTIONS, STAGES
 from smilereel.labels.rows import simplified
 
 TRAIN, VALIDATION, TEST = SPLITS = ("train", "validation", "test")
@@ -22,6 +23,7 @@ EMOTION_NAMES = {emotion: emotion for emotion in EMOTIONS} | {
     "fearful": "fear",
 }
 YES_OR_NO = {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false": 0}
+UNJUDGEABLE = {"hidden", "cannot_be_judged", "cannot_judge", "can_t_judge", "can_t_tell"}
 _STAGES = {simplified(stage).replace("_", ""): grade for grade, stage in enumerate(STAGES)}
 
 
@@ -39,12 +41,31 @@ def stage_number(text: str) -> int | None:
     return grade if letters.rstrip("abcdefghijklmnopqrstuvwxyz") in ("", str(grade)) else None
 
 
-def grade(column: str, text: str) -> float:
-    value = as_number(text)
-    if value is None:
-        value = stage_number(text)
-    if value is None or not 0 <= value <= TOP_GRADE:
-        raise ValueError(f"{column} is {text!r}; it should be 0 to {TOP_GRADE}, or a stage's name")
+def is_unjudgeable(text: str) -> bool:
+    return simplified(text) in UNJUDGEABLE
+
+
+def is_grade(text: str) -> bool:
+    """Tell whether this could be a grade on some scale."""
+    return as_number(text) is not None or stage_number(text) is not None or is_unjudgeable(text)
+
+
+def grade(column: str, text: str, scale: Scale = OUR_SCALE) -> float:
+    """Read a number on `scale`, or a stage's name, as a grade of 0 to 5."""
+    number = as_number(text)
+    if number is None and (stage := stage_number(text)) is not None:
+        return float(stage)
+    if number is None or not min(scale) <= number <= max(scale):
+        allowed = f"{min(scale):g} to {max(scale):g}"
+        raise ValueError(f"{column} is {text!r}; it should be {allowed}, or a stage's name")
+    return scale.to_ours(number)
+
+
+def share(column: str, text: str) -> float:
+    """Read yes or no, or the share of several raters who said yes."""
+    value = YES_OR_NO.get(text.casefold(), as_number(text))
+    if value is None or not 0 <= value <= 1:
+        raise ValueError(f"{column} is {text!r}; it should be 0 to 1")
     return float(value)
 
 
@@ -64,6 +85,8 @@ def named(column: str, text: str, names: dict[str, str]) -> str:
 
 def seconds(text: str) -> float:
     """62.5, 1:02.5 or 0:01:02.5."""
+    if not text:
+        raise ValueError("a row about a video needs a `time`: seconds, as in 62.5 or 1:02.5")
     match = re.fullmatch(r"(?:(?:(\d+):)?(\d+):)?([\d.,]+(?:e-\d+)?)\s*s?", text)
     last = as_number(match[3]) if match else None
     if match is None or last is None or (match[2] and last >= 60):

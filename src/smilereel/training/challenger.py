@@ -7,10 +7,9 @@ import pandas as pd
 
 from smilereel.arrays import Floats
 from smilereel.config.train import TrainSettings
-from smilereel.expressions import ACTION_UNITS, EMOTION, SMILE
+from smilereel.expressions import ACTION_UNITS, EMOTION, SMILE, SMILING
 from smilereel.features.describe import Describer
 from smilereel.labels.dataset import Dataset
-from smilereel.labels.validation import SMILING
 from smilereel.labels.values import TEST, TRAIN, VALIDATION
 from smilereel.models.bundle import STARTERS, Bundle
 from smilereel.models.grader import gp_inputs

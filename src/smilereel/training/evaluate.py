@@ -4,9 +4,8 @@ import numpy as np
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from smilereel.arrays import Floats, Ints
-from smilereel.expressions import ACTION_UNITS, EMOTION, EMOTIONS, SMILE, STAGES, stage_of
+from smilereel.expressions import ACTION_UNITS, EMOTION, EMOTIONS, SMILE, SMILING, STAGES, stage_of
 from smilereel.labels.dataset import Dataset
-from smilereel.labels.validation import SMILING
 from smilereel.models.bundle import Bundle
 from smilereel.models.grader import Z90
 from smilereel.training.targets import (

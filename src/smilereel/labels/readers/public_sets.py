@@ -9,7 +9,7 @@ import numpy as np
 
 from smilereel.errors import SmilereelError
 from smilereel.expressions import ACTION_UNITS, EMOTIONS
-from smilereel.labels.rows import Found, Rejection, Row
+from smilereel.labels.rows import Found, Omission, Rejection, Row
 
 FER_VOTES, FER_PIXELS = "fer2013new.csv", "fer2013.csv"
 CK_IMAGES = "cohn-kanade-images"
@@ -27,6 +27,17 @@ CK_EMOTIONS = (
 
 def is_genki(path: Path) -> bool:
     return path.name == "labels.txt" and path.with_name("files").is_dir()
+
+
+def is_read_with_another(path: Path) -> bool:
+    """Tell whether this is FER2013's pixels or one of CK+'s notes, which other readers take in."""
+    if path.name == FER_PIXELS:
+        return path.with_name(FER_VOTES).exists()
+    return (
+        path.name.startswith("S")
+        and path.name.endswith(("_facs.txt", "_emotion.txt"))
+        and any((above / CK_IMAGES).is_dir() for above in path.parents[3:4])
+    )
 
 
 def read_genki(path: Path) -> Iterator[Row]:
@@ -71,8 +82,9 @@ def read_ck_plus(images: Path) -> Iterator[Found]:
         facs = next((images.with_name("FACS") / relative).glob("S*_facs.txt"), None)
         emotion = next((images.with_name("Emotion") / relative).glob("S*_emotion.txt"), None)
         if not frames or not (facs or emotion):
+            yield Omission(sequence, "a sequence needs frames, and a file in FACS or Emotion")
             continue
-        first = {"subject": sequence.parent.name}
+        first = {"subject": sequence.parent.name, "rater": "ck-plus"}
         peak = dict(first)
         try:
             if facs:
