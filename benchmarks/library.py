@@ -7,10 +7,12 @@ import numpy as np
 
 import smilereel
 from benchmarks import footage
-from smilereel.media.sources import REPORT, Source
+from smilereel.media.identity import Footage
+from smilereel.media.sources import Source
 from smilereel.results.result import Result
 from smilereel.results.table import write_csv
 from smilereel.storage import files
+from smilereel.storage.outputs import REPORT
 
 
 def long_result(root, hours):
@@ -36,11 +38,12 @@ def long_result(root, hours):
         key: laps * getattr(lap.report, key)
         for key in ("duration", "frames", "faces", "faces_scored")
     }
+    identity = Footage.identify(source)
     changes |= {
         "source": str(source.path),
         "source_from_here": None,
-        "source_stamp": source.stamp(),
-        "source_digest": source.digest(),
+        "source_stamp": identity.stamp,
+        "source_digest": identity.digest,
     }
     lap.report.model_copy(update=changes).save(folder / REPORT)
     return folder

@@ -301,7 +301,7 @@ def test_only_new_or_changed_pictures_are_processed_and_no_label_is_lost(
     assert table(CLEAN.replace("2.5", "1")).processed == 0
     save_photo(source / "photos/c.png", smile_frames[68])
     next_batch = table("image,smile\nphotos/c.png,4\nphotos/d.png,2\n")
-    assert next_batch.processed == 2 and sorted(next_batch.grades().values()) == [0, 1, 2, 4]
+    assert next_batch.processed == 2 and sorted(next_batch.grades().values()) == [0, 1, 2, 3, 4]
 
 
 def test_ck_plus_gives_a_neutral_and_a_peak_frame(smile_frames, tmp_path):
@@ -357,7 +357,8 @@ def test_the_copies_outlive_their_originals_and_a_second_batch(source, table, cl
     assert table(CLEAN).grades() == clean
     for number, name in enumerate("abc"):
         save_photo(source / f"photos/{name}.png", smile_frames[40 + number])
-    assert len(table(CLEAN).grades()) == 6
+    assert table(CLEAN).grades() == clean
+    assert len(table("image,smile\nphotos/a.png,2\nphotos/b.png,2\nphotos/c.png,4\n").grades()) == 6
 
 
 def test_an_emotions_intensity_is_not_a_smile(table):

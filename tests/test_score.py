@@ -186,7 +186,7 @@ def test_a_result_is_reused_only_for_the_same_content_model_and_settings(smile_f
     assert written() == first
     write_video(clip, smile_frames[50:60])
     stamps = [first, written(), written(alpha=0.1), written(alpha=0.1, model="paper")]
-    (tmp_path / "clip/apex.jpg").unlink()
+    (tmp_path / "clip-2/apex.jpg").unlink()
     assert len({*stamps, written(alpha=0.1, model="paper")}) == 5
 
 

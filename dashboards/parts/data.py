@@ -11,10 +11,10 @@ import pandas as pd
 from smilereel.errors import SmilereelError
 from smilereel.labels.dataset import FACES, Dataset
 from smilereel.labels.values import TRAIN
-from smilereel.media.sources import REPORT
 from smilereel.results.result import Moment, Result, result_folders
 from smilereel.results.table import Table
 from smilereel.scoring.aggregate import FACE_COLUMNS
+from smilereel.storage.outputs import REPORT
 from smilereel.workspace.layout import Workspace
 
 

@@ -12,9 +12,10 @@ import streamlit as st
 from smilereel.errors import SmilereelError
 from smilereel.reporting import previews
 from smilereel.results.result import Result
-from smilereel.review import journal
 from smilereel.review.journal import APPROVED, REJECTED, Entry
+from smilereel.review.opinions import Opinions
 from smilereel.selects import ranking
+from smilereel.selects.export import exporting
 from smilereel.selects.library import Library
 from smilereel.selects.ranking import Highlight
 from smilereel.selects.reel import plan_reel, write_reel
@@ -44,7 +45,7 @@ def verdict_buttons(key: str, current: str, record: Callable[[str], None]) -> No
 
 
 def show_highlights(results: list[Result], count: int, min_faces: int = 1) -> None:
-    library = Library(results, journal.entries(workspace(), *ranking.REVIEW_KINDS), min_faces)
+    library = Library(results, Opinions.of(workspace()).entries, min_faces)
     shown = ranking.top(ranking.ranked(results, library.reviews, min_faces, rejected=True), count)
     if not shown:
         st.info(
@@ -106,8 +107,9 @@ def _exports(library: Library, count: int) -> None:
 
 def export_stills(library: Library, count: int) -> bytes:
     with TemporaryDirectory() as scratch:
-        write_stills(ranking.top(library.available(), count), Path(scratch))
-        return zipped(Path(scratch), sorted(Path(scratch).rglob("*.*")))
+        with exporting(Path(scratch)) as export:
+            write_stills(ranking.top(library.available(), count), export)
+        return zipped(Path(scratch), sorted(Path(scratch).rglob("[!.]*.*")))
 
 
 def export_reel(library: Library, seconds: float) -> bytes:

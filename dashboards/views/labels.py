@@ -9,6 +9,7 @@ from smilereel.expressions import STAGES
 from smilereel.labels.dataset import REJECTED, LabelReport
 from smilereel.reporting import overlays
 from smilereel.review import journal, queue
+from smilereel.review.candidates import Candidate
 from smilereel.review.faces import add_label
 from smilereel.storage.files import from_cell
 from smilereel.wording import plural
@@ -25,7 +26,7 @@ workspace = data.workspace()
 mine: list[journal.Entry] = st.session_state.setdefault("labelled", [])
 
 
-def answer(face: queue.Candidate, grade: int | None) -> None:
+def answer(face: Candidate, grade: int | None) -> None:
     with ui.explaining_errors():
         if grade is None:
             mine.append(face.entry(kind="skip", who=access.who()).add(workspace))

@@ -9,6 +9,7 @@ from smilereel.moments.summary import summarise
 from smilereel.reporting import previews
 from smilereel.results.result import Result
 from smilereel.review import journal, study
+from smilereel.review.opinions import Opinions, remark
 
 FRAMES = 5
 workspace = data.workspace()
@@ -36,8 +37,7 @@ def rate(result: Result) -> None:
                 st.warning("Please rate both.")
                 return
             for method, grade in ratings.items():
-                about = {"content": content, "name": result.source.name, "text": method}
-                journal.Entry(kind="rating", who=access.who(), grade=grade, **about).add(workspace)  # type: ignore[arg-type]
+                remark(result, "rating", access.who(), text=method, grade=grade).add(workspace)
             st.rerun()
 
 
@@ -46,9 +46,7 @@ st.markdown(
     "Each video is summarised in two ways, shown in random order. Rate how well each tells its "
     "story."
 )
-rated = {
-    entry.content for entry in journal.entries(workspace, "rating") if entry.who == access.who()
-}
+mine = Opinions(e for e in journal.entries(workspace, "rating") if e.who == access.who())
 # With one face in a frame, the two methods are the same.
 groups = [
     r
@@ -56,7 +54,7 @@ groups = [
     if r.report.faces_scored > r.report.frames_with_faces > FRAMES
 ]
 groups.sort(key=lambda result: -result.report.faces_scored / result.report.frames)
-if waiting := [result for result in groups if result.report.source_digest not in rated]:
+if waiting := [result for result in groups if not mine.on(result, "rating")]:
     st.caption(f"{ui.plain(waiting[0].source.name)}, one of {len(waiting)} left for you.")
     with ui.explaining_errors():
         rate(waiting[0])

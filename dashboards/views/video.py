@@ -9,21 +9,17 @@ from smilereel.moments.summary import summarise, why_shorter
 from smilereel.reporting import previews
 from smilereel.reporting.report import html_report
 from smilereel.results.result import Result
-from smilereel.results.store import OUTPUTS
 from smilereel.review import journal
+from smilereel.review.opinions import Opinions, remark, thumbnail_choice
+from smilereel.storage.outputs import RESULT_FILES
 from smilereel.wording import plural
 
 ZOOM_FROM_SECONDS = 120
 workspace = data.workspace()
 
 
-def say(result: Result, kind: journal.Kind, text: str = "", **more: object) -> None:
-    about = {
-        "content": result.report.source_digest,
-        "name": result.source.name,
-        "who": access.who(),
-    }
-    journal.Entry.model_validate(about | {"kind": kind, "text": text} | more).add(workspace)
+def say(result: Result, kind: journal.Kind, text: str) -> None:
+    remark(result, kind, access.who(), text=text).add(workspace)
 
 
 def heading(result: Result) -> None:
@@ -39,7 +35,7 @@ def heading(result: Result) -> None:
                 "report.html",
                 "text/html",
             )
-            paths = [folder / name for name in ("result.json", *OUTPUTS)]
+            paths = [folder / name for name in RESULT_FILES]
             download(
                 "Tables and pictures (ZIP)",
                 partial(moments.zipped, folder, paths),
@@ -102,24 +98,21 @@ def explore(result: Result, curves: data.Curves, key: str) -> None:
                 "Apex", icon=":material/star:", on_click=go, args=(curves.row_at(result.apex.time),)
             )
         if st.button("Use as thumbnail", icon=":material/image:"):
-            say(result, "thumbnail", time=moment.time, name=moment.photo or result.source.name)
+            thumbnail_choice(result, moment, access.who()).add(workspace)
             st.toast("This frame is now the video's thumbnail.")
     with ui.explaining_errors():
         frame.show_frame(result, curves, row)
 
 
 def summary(result: Result, curves: data.Curves) -> None:
-    content = result.report.source_digest
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(
             "Summary",
             anchor=False,
             help="Frames that span the video's moods, the least happy included.",
         )
-        verdict = journal.latest(workspace, "verdict").get(content)
-        moments.verdict_buttons(
-            "summary", verdict.text if verdict else "", partial(say, result, "verdict")
-        )
+        verdict = Opinions.of(workspace).verdict(result)
+        moments.verdict_buttons("summary", verdict, partial(say, result, "verdict"))
     length = st.slider(
         "Frames in the summary", 1, 12, min(result.report.settings["summary_frames"], 12), width=320
     )
@@ -142,7 +135,7 @@ def comments(result: Result) -> None:
             say(result, "comment", text)
 
     st.subheader("Comments", anchor=False)
-    for comment in journal.entries(workspace, "comment", content=result.report.source_digest):
+    for comment in Opinions.of(workspace).on(result, "comment"):
         with st.container(border=True, gap="xxsmall"):
             st.caption(f"{ui.plain(comment.who)}, {ui.when(comment.at)}")
             st.text(comment.text)

@@ -7,10 +7,12 @@ import streamlit as st
 
 from smilereel.dashboards.parts import access, adding, data, trust, ui
 from smilereel.errors import SmilereelError
-from smilereel.media.sources import REPORT, natural_order
+from smilereel.media.sources import natural_order
 from smilereel.reporting import previews
 from smilereel.results.result import Result
 from smilereel.review import journal
+from smilereel.review.opinions import Opinions
+from smilereel.storage.outputs import REPORT
 from smilereel.wording import plural
 
 ACROSS, PER_PAGE = 4, 12
@@ -24,13 +26,11 @@ ORDERS: dict[str, Callable[[Result], Any]] = {
 }
 workspace = data.workspace()
 results, problems = data.shelf()
-verdicts, covers = journal.latest(workspace, "verdict"), journal.latest(workspace, "thumbnail")
+opinions = Opinions.of(workspace)
 
 
 def card(name: str, result: Result) -> None:
-    content, cover = result.report.source_digest, result.apex
-    if pick := covers.get(content):
-        cover = result.moment_at(pick.time or 0, pick.name)
+    cover = opinions.cover(result) or result.apex
     try:
         st.image(previews.thumbnail(workspace, result, cover), width="stretch")
     except SmilereelError:
@@ -47,7 +47,7 @@ def card(name: str, result: Result) -> None:
             ui.score(result.apex, result.report.expression),
             plural(result.apex.n_faces, "face"),
         ]
-    if content in verdicts and (verdict := verdicts[content].text):
+    if verdict := opinions.verdict(result):
         notes.append(
             f":{'green' if verdict == journal.APPROVED else 'red'}-badge[{ui.plain(verdict)}]"
         )

@@ -1,4 +1,11 @@
-"""Numbers as people read them."""
+"""Numbers and names as people read them."""
+
+import unicodedata
+
+
+def folded(name: str) -> str:
+    """A name without the differences of case and of Unicode form that nobody can see or means."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def plural(count: int, noun: str) -> str:

@@ -7,9 +7,9 @@ import pandas as pd
 
 from smilereel.labels.aligning import Aligner
 from smilereel.labels.dataset import REJECTED, Dataset, LabelReport
-from smilereel.labels.forgotten import Forgotten
 from smilereel.labels.importing import import_source
 from smilereel.labels.ingest import read_labels, write_dataset
+from smilereel.storage.forgotten import Forgotten
 from smilereel.workspace.layout import Workspace
 
 
@@ -28,7 +28,7 @@ def ingest(root, *sources, params=""):
     workspace.labels.mkdir(parents=True, exist_ok=True)
     (root / "params.yaml").write_text(params)
     for source in sources:
-        import_source(source, workspace.labels, Forgotten(workspace.forgotten))
+        import_source(source, workspace.labels, Forgotten.read(workspace.forgotten))
     reading, aligner = read_labels(workspace), Aligner(workspace.state / "faces.sqlite", "yunet")
     report = write_dataset(workspace, reading, aligner.align(reading.labels))
     rejected = pd.read_csv(workspace.faces / REJECTED, dtype=str)

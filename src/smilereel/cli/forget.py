@@ -1,20 +1,30 @@
 """`smilereel forget`."""
 
-from typing import Annotated
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Abort, Argument, Option, confirm
 
 from smilereel.errors import SmilereelError
 from smilereel.wording import plural
 
+if TYPE_CHECKING:
+    from smilereel.forget.plan import Erasure
+
 
 def forget(
-    name: Annotated[str, Argument(help="A source of labels, a video or a subject.")],
+    name: Annotated[
+        str, Argument(help="A source of labels, a subject, or a video, photo or album.")
+    ],
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
-    """Erase a source, video or subject from the workspace, and keep it out."""
-    from smilereel.forget import erase
+    """Erase a source, a subject or some footage from the workspace, and keep it out."""
+    from smilereel.forget.erase import erase
     from smilereel.forget.plan import plan
+    from smilereel.forget.purge import purge
+    from smilereel.forget.remains import remains
     from smilereel.registry.challenge import ingest_labels
     from smilereel.servers.prefect_server import connected
     from smilereel.workspace.layout import Workspace
@@ -23,27 +33,33 @@ def forget(
     workspace = Workspace.current()
     with operation(workspace, "forget"):
         erasure = plan(workspace, name)
-        print(f"Forgetting {name} erases, here and in DVC's cache:")
-        print(f"  {plural(len(erasure.rows), 'label')}, with their pictures and aligned faces")
-        print(f"  {plural(len(erasure.reviews), 'review')}")
-        print(f"  {plural(len(erasure.results), 'result')}, with their previews")
-        for result in erasure.results:
-            print(f"    {result.folder}")
-        for source in erasure.sources:
-            print(f"  {source.relative_to(workspace.root)}, with everything in it")
-        for table, kept in erasure.kept_rows.items():
-            if kept.all_rows:
-                rest = plural(len(kept.all_rows), "other row")
-                print(f"  {table.relative_to(workspace.root)} is rewritten with its {rest}")
+        print(f"Forgetting {erasure.target or name} erases, here and in DVC's cache:")
+        for line in _listed(erasure):
+            print(f"  {line}")
         try:
             yes or confirm("This cannot be undone. Go on?", abort=True)
         except Abort:
             raise SmilereelError("Nothing was erased. --yes erases without asking.") from None
-
+        erase(erasure)
         with connected(workspace):
-            erase.erase(workspace, erasure)
             ingest_labels(workspace, quiet=True)
-        erase.purge_dvc_cache(workspace, erasure)
-    print("Erased. Commit data/forgotten.txt, so that it stays out of every clone.")
-    for holder in erase.still_held(workspace, erasure):
+        purge(erasure)
+    held = list(remains(erasure))
+    print(f"Erased from this workspace{', except as follows' if held else ''}.")
+    for holder in held:
         print(f"  still held: {holder}")
+    print("Commit data/forgotten.txt, so that it stays out of every clone.")
+
+
+def _listed(erasure: Erasure) -> Iterator[str]:
+    labels = erasure.labels
+    yield f"{plural(len(labels.rows), 'label')}, with their aligned faces"
+    yield f"{plural(len(labels.files), 'file')} in data/labels"
+    yield plural(len(erasure.reviews), "review")
+    yield f"{plural(len(erasure.results), 'result')}, with their previews and queued faces"
+    yield from (f"  {result.folder}" for result in erasure.results)
+    for album in erasure.albums:
+        photos = len(album.contents & erasure.forgotten.hashes)
+        yield f"{plural(photos, 'photo')} from the result in {album.folder}"
+    for folder, names in erasure.exports.items():
+        yield f"what shows it in {folder}: {', '.join(names)}"

@@ -61,17 +61,18 @@ def score(
 def score_and_report(inputs: list[Path], out: Path, scorer: Scorer, as_json: bool = False) -> bool:
     """Whether every input was scored whole."""
     from smilereel.media.sources import survey
+    from smilereel.scoring.api import forgotten_in
     from smilereel.scoring.batch import Batch
 
     if out.is_file():
         raise SmilereelError(f"{out}: a file, and --out needs a folder")
-    found = survey(inputs, out)
+    found = survey(inputs)
     for path in found.unreadable:
         print(f"not read: {path} is camera raw; export it to score it", file=sys.stderr)
-    for problem in found.problems:
+    for problem in found.errors:
         complain(problem)
-    whole = not found.problems
-    batch = Batch(found.sources, out, scorer)
+    whole = not found.errors
+    batch = Batch(found.sources, out, scorer, forgotten_in(out))
     with progress_bar(batch.total) as progress:
         for source, result, reused in batch.run(progress):
             if isinstance(result, SmilereelError):

@@ -27,9 +27,11 @@ def select(
 ) -> None:
     """Rank the best moments of a whole shoot, and export stills, a reel and a timeline."""
     from smilereel.selects import ranking
+    from smilereel.selects.export import exporting
     from smilereel.selects.library import Library
     from smilereel.selects.reel import plan_reel, write_reel
-    from smilereel.selects.stills import STILLS, write_stills
+    from smilereel.selects.stills import write_stills
+    from smilereel.storage.outputs import REEL, SELECTS, STILLS
     from smilereel.wording import clock
 
     if timeline:  # only a timeline needs OpenTimelineIO
@@ -40,23 +42,29 @@ def select(
     if not library.results and not library.problems:
         raise SmilereelError(f"{results}: no results here. Make some with `smilereel score`.")
     chosen = ranking.top(library.available(), top)
-    write_stills(chosen, out)
+    if not chosen and library.away:
+        raise SmilereelError(f"{min(library.problems)}. Nothing in {out} was changed.")
+    lengths = plan_reel(library.available(), reel) if reel and chosen else {}
+    with exporting(out) as export:
+        export.check_replaceable(library.away)
+        write_stills(chosen, export)
+        if lengths:
+            write_reel(lengths, export.path_for(REEL, lengths))
+
     for rank, h in enumerate(chosen[:LISTED], 1):
         when = "" if h.apex.photo else f" at {clock(h.apex.time)}"
         print(
             f"{rank:3}  {h.apex.group:.1f} of 5, {plural(h.apex.n_faces, 'face'):9} "
             f"{h.path.name}{when}"
         )
-    print(f"{plural(len(chosen), 'moment')} in {out / 'selects.csv'} and {out / STILLS}.")
+    print(f"{plural(len(chosen), 'moment')} in {out / SELECTS} and {out / STILLS}.")
     if len(chosen) < top:
         print(ranking.why_fewer(len(chosen), top, min_faces, library.reviews))
 
-    if reel and chosen:
-        lengths = plan_reel(library.available(), reel)
-        write_reel(lengths, out / "reel.mp4")
+    if reel and lengths:
         total = sum(lengths.values())
         short = f", all that there is of the {reel:g} s asked for" if total < 0.98 * reel else ""
-        print(f"{out / 'reel.mp4'}: {plural(len(lengths), 'moment')} in {total:.1f} s{short}.")
+        print(f"{out / REEL}: {plural(len(lengths), 'moment')} in {total:.1f} s{short}.")
     if timeline and chosen:
         write_timeline(chosen, timeline, handles)
         print(f"{timeline}: {plural(len(chosen), 'clip')}.")

@@ -1,144 +1,123 @@
-"""Carry out an erasure: in the workspace, and then in DVC's cache."""
+"""Carry out an erasure in the workspace."""
 
-import hashlib
-import json
+import csv
 import shutil
-from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-import pyarrow.parquet as pq
-
+from smilereel.errors import MediaError
+from smilereel.forget.label_files import LabelErasure
 from smilereel.forget.plan import Erasure
-from smilereel.labels import dataset, importing
-from smilereel.labels.forgotten import Forgotten
-from smilereel.labels.pictures import is_frame
-from smilereel.labels.rows import Contents
-from smilereel.media.sources import REPORT
-from smilereel.models.bundle import FILE_NAME
-from smilereel.registry import versions
-from smilereel.reporting.previews import preview_folder
-from smilereel.results.store import OUTPUTS
-from smilereel.review import queue
+from smilereel.labels.importing import write_source
+from smilereel.media.identity import album_digest
+from smilereel.reporting.previews import preview_folder, previews_folder
+from smilereel.results import albums, store
+from smilereel.results.pictures import write_pictures, write_timeline
+from smilereel.results.result import Result
 from smilereel.review.faces import CROPS
+from smilereel.review.queue import build_queue
 from smilereel.storage import files
+from smilereel.storage.forgotten import Forgotten
+from smilereel.storage.outputs import MANIFEST, SELECTS, STILLS, Manifest
 from smilereel.workspace.layout import Workspace
-from smilereel.workspace.version_control import cache_objects, dvc
 
 
-def erase(workspace: Workspace, erasure: Erasure) -> None:
-    """The bar goes up first, so whatever a crash leaves is at least never used again."""
-    forgotten = Forgotten(workspace.forgotten)
-    forgotten.add(erasure.barred_names, erasure.digests)
-    for folder in (result.folder for result in erasure.results if result.folder):
-        for name in (*OUTPUTS, REPORT):
-            (folder / name).unlink(missing_ok=True)
-        with suppress(OSError):  # an album's folder may hold other results
+def erase(erasure: Erasure) -> None:
+    """The bars go up first, so whatever a crash leaves is at least never used again."""
+    workspace = erasure.inventory.workspace
+    erasure.forgotten.write(workspace.forgotten)
+    for folder, names in erasure.exports.items():
+        _erase_selects(folder, names)
+    _erase_labels(erasure.labels, workspace.labels)
+    _erase_reviews(erasure, workspace)
+    for album in erasure.albums:
+        _take_photos_out(album, erasure.forgotten)
+    for result in erasure.results:
+        store.remove(result)
+    _erase_previews(erasure, workspace)
+    build_queue(workspace)
+    for folder in erasure.inventory.folders:  # a killed run may have left half a picture
+        files.sweep_staging(folder)
+        files.sweep(folder, deep=False)
+
+
+def _erase_selects(folder: Path, names: list[str]) -> None:
+    manifest = Manifest.of(folder)
+    ours = manifest.unchanged(folder)
+    manifest.save(folder / MANIFEST)  # format 1's table is about to stop serving as one
+    listed = dict(manifest.files)
+    for name in set(names) & ours.keys() - {SELECTS}:
+        (folder / name).unlink()
+        del listed[name]
+    if SELECTS in names and SELECTS in ours:
+        ranks = {int(Path(name).name.split("--")[0]) for name in names if name.startswith(STILLS)}
+        _drop_rows(folder / SELECTS, ranks)
+        shown = [each for name, each in listed.items() if name.startswith(STILLS)]
+        listed[SELECTS] = ours[SELECTS].model_copy(
+            update={
+                "sha256": files.sha256(folder / SELECTS),
+                "contents": tuple(content for each in shown for content in each.contents),
+                "sources": tuple(source for each in shown for source in each.sources),
+            }
+        )
+    Manifest(files=listed).save(folder / MANIFEST)
+
+
+def _drop_rows(table: Path, ranks: set[int]) -> None:
+    with table.open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    with files.replacing(table) as aside, aside.open("w", encoding="utf-8", newline="") as file:
+        kept = [row for row in rows if int(row[0]) not in ranks]
+        csv.writer(file, lineterminator="\n").writerows([header, *kept])
+
+
+def _erase_labels(labels: LabelErasure, top: Path) -> None:
+    for table, kept in labels.rewritten.items():
+        write_source(table.parent, [row.cells for row in kept])
+    for path in labels.files:
+        path.unlink(missing_ok=True)
+    emptied = {folder for path in labels.files for folder in path.parents if top in folder.parents}
+    for folder in sorted(emptied, reverse=True):
+        with suppress(OSError):  # it holds something else
             folder.rmdir()
-    for digest in erasure.digests:
-        for folder in (queue.folder_of(workspace, digest), preview_folder(workspace, digest)):
-            shutil.rmtree(folder, ignore_errors=True)
-    queue.build_queue(workspace)
+
+
+def _erase_reviews(erasure: Erasure, workspace: Workspace) -> None:
+    going = {entry.id for entry in erasure.reviews}
+    in_use = {entry.crop for entry in erasure.inventory.reviews if entry.id not in going}
     for entry in erasure.reviews:
-        if entry.crop:
+        if entry.crop and entry.crop not in in_use:
             (workspace.reviews / CROPS / entry.crop).unlink(missing_ok=True)
         entry.path(workspace).unlink()
 
-    for table, kept in erasure.kept_rows.items():
-        _rewrite(table, kept, workspace.labels, forgotten)
-    for row in erasure.rows:
-        photo = row.picture if isinstance(row.picture, Path) and not is_frame(row) else None
-        if photo and workspace.labels in photo.resolve().parents:
-            photo.unlink(missing_ok=True)
-    for source in erasure.sources:
-        shutil.rmtree(source) if source.is_dir() else source.unlink(missing_ok=True)
 
-
-def purge_dvc_cache(workspace: Workspace, erasure: Erasure) -> None:
-    """Delete every cached version of what went. Call it after ingesting again."""
-    objects, forgotten = cache_objects(workspace), Forgotten(workspace.forgotten)
-    places = (
-        workspace.labels,
-        workspace.faces,
-        workspace.results,
-        workspace.models,
-        workspace.trained,
-    )
-    present = (path for place in places for path in place.rglob("*") if path.is_file())
-    judged = {hashlib.md5(path.read_bytes()).hexdigest() for path in present}
-    changed = {
-        path.relative_to(workspace.labels).as_posix()
-        for path in (*erasure.sources, *erasure.kept_rows)
+def _take_photos_out(album: Result, forgotten: Forgotten) -> None:
+    """Write an album's result again without some photos, even if the album is unplugged."""
+    assert album.folder
+    kept = [item for item in album.items.values() if item.sha256 not in forgotten]
+    view = albums.view(album, album.source, kept)
+    identity = {
+        "source_digest": album_digest((item.path.name, item.sha256) for item in kept),
+        "earlier_digests": album.digests,
     }
-    results = {
-        r.folder.relative_to(workspace.results).as_posix() for r in erasure.results if r.folder
-    }
-
-    def cached(md5: str) -> Path:
-        return objects / md5[:2] / md5[2:]
-
-    def is_tainted(name: PurePosixPath, listing: dict[str, str]) -> bool:
-        path = cached(listing[str(name)])
-        if str(name) == dataset.FACES:
-            return any(
-                map(forgotten.has_picture, pq.read_table(path, columns=["picture"])[0].to_pylist())
-            )
-        if str(name) == FILE_NAME and cached(listing.get(versions.PICTURES, "none")).exists():
-            return _was_trained_on(cached(listing[versions.PICTURES]), erasure)
-        return (
-            not changed.isdisjoint(map(str, (name, *name.parents)))
-            or str(name) == dataset.REJECTED
-            or str(name.parent) in results
-            or forgotten.has_picture(files.sha256(path))
-        )
-
-    for folder in objects.glob("*/*.dir"):
-        listing = {entry["relpath"]: entry["md5"] for entry in json.loads(folder.read_bytes())}
-        for name, md5 in listing.items():
-            if (
-                md5 not in judged
-                and cached(md5).exists()
-                and is_tainted(PurePosixPath(name), listing)
-            ):
-                cached(md5).chmod(0o600)  # DVC keeps them read-only
-                cached(md5).unlink()
+    result = Result(view.report.model_copy(update=identity), album.folder, view.tables)
+    with files.staging(album.folder) as aside:
+        store.write_tables(result, aside)
+        try:
+            for moment in filter(None, (result.apex, *result.summary)):
+                result.check_source(moment)
+            write_pictures(result, aside)
+        except MediaError:  # the others are drawn when it is next scored
+            write_timeline(result, aside)
+            if result.apex and album.apex and result.apex.photo == album.apex.photo:
+                with suppress(FileNotFoundError):
+                    shutil.copy2(album.folder / "apex.jpg", aside)
+        store.install(result, aside)
 
 
-def still_held(workspace: Workspace, erasure: Erasure) -> Iterator[str]:
-    """What smilereel cannot or must not erase itself."""
-    models = {
-        f"model version {v.version}": workspace.models / v.version
-        for v in versions.versions(workspace)
-    }
-    for name, folder in models.items():
-        if not (folder / versions.PICTURES).exists():
-            yield f"{name} may have been trained on it (not pulled here)"
-        elif _was_trained_on(folder / versions.PICTURES, erasure):
-            yield f"{name} was trained on it, here and in MLflow"
-    last = workspace.trained / versions.PICTURES
-    if last.exists() and _was_trained_on(last, erasure):
-        yield "the model in data/trained was trained on it, until the next retrain"
-    for line in dvc(workspace.root, "remote", "list").splitlines():
-        yield f"DVC remote {line.split()[0]} keeps whatever was pushed (see `dvc gc --cloud`)"
-    if workspace.params.tracking.log_faces:
-        yield "MLflow's worst_faces.png pictures may show it"
-    yield from (f"the original {path} is left for you to delete" for path in erasure.footage)
-
-
-def _was_trained_on(pictures: Path, erasure: Erasure) -> bool:
-    return not erasure.digests.isdisjoint(pictures.read_text().split())
-
-
-def _rewrite(table: Path, kept: Contents, labels: Path, forgotten: Forgotten) -> None:
-    """One of our own tables is written again. Anyone else's becomes a folder like ours."""
-    if table.with_name(importing.ORIGIN).exists() or table.parent.name == importing.REVIEW_SOURCE:
-        importing.write_source(table.parent, [row.cells for row in kept.all_rows])
-        return
-    if kept.all_rows:
-        folder = table.with_suffix("")
-        if folder.exists():
-            folder = table.with_name(table.name.replace(".", "-"))
-        importing.write_source(folder, importing.store_pictures(kept, folder, labels, forgotten))
-        files.write(folder / importing.ORIGIN, "")
-    if table.is_file():
-        table.unlink()
+def _erase_previews(erasure: Erasure, workspace: Workspace) -> None:
+    """Keep only the previews of footage that still has a result."""
+    contents = {content for result in erasure.inventory.results for content in result.contents}
+    kept = {preview_folder(workspace, content) for content in contents - erasure.forgotten.hashes}
+    for folder in set(previews_folder(workspace).glob("*")) - kept:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,47 +1,45 @@
-"""What `smilereel forget` erased, kept as hashes so that it cannot come back."""
+"""Which labels `smilereel forget` has barred."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
+from smilereel.labels.origins import rater_of, source_of, table_of
+from smilereel.labels.pinning import FACE, FOOTAGE, PLACE, as_written
 from smilereel.labels.rows import Row
-from smilereel.storage import files
+from smilereel.storage.forgotten import Forgotten
 
-HEADING = "# Hashes of what `smilereel forget` erased. Ingest and rescore pass over these.\n"
-
-
-class Forgotten:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._hashes = set(path.read_text().splitlines()[1:]) if path.exists() else set()
-
-    def __bool__(self) -> bool:
-        return bool(self._hashes)
-
-    def has_name(self, name: str) -> bool:
-        return bool(self) and _hashed(name) in self._hashes
-
-    def has_picture(self, digest: str) -> bool:
-        return digest in self._hashes
-
-    def has_row(self, row: Row) -> bool:
-        # The dashboard's labels are of footage that its content let in, whatever it is called.
-        is_named = bool(self) and any(map(self.has_name, names_in(row)))
-        return is_named and "import_entry" not in row.cells
-
-    def add(self, names: Iterable[str], digests: Iterable[str]) -> None:
-        self._hashes |= {*map(_hashed, names), *digests}
-        files.write(self._path, HEADING + "".join(f"{line}\n" for line in sorted(self._hashes)))
+ENTRY = "import_entry"  # the column that ties a dashboard's label to its entry in the journal
 
 
-def names_in(row: Row) -> set[str]:
-    """The names by which a row's subject or video can be asked for."""
-    return {
-        row.cells.get("subject", ""),
-        row.cells.get("video", ""),
-        row.video,
-        Path(row.video).stem,
-    } - {""}
+def is_forgotten(row: Row, labels: Path, forgotten: Forgotten) -> bool:
+    """Whether a row in data/labels is barred, judging by its cells."""
+    if not forgotten:
+        return False
+    subject = row.cells.get("subject", "")
+    footage = row.cells.get(FOOTAGE, "")
+    if ENTRY in row.cells:  # nobody says whose face it is, so it goes with its footage's results
+        return footage in forgotten
+    names = (subject, row.cells.get("video", ""), row.video, Path(row.video).stem)
+    return (
+        forgotten.bars("subject", subject)
+        or forgotten.bars("frames", footage)
+        or forgotten.bars("row", row_key(row, labels))
+        or any(forgotten.bars("name", name) for name in names)
+    )
 
 
-def _hashed(name: str) -> str:
-    return files.short_hash(f"name:{name.casefold()}")
+def is_forgotten_picture(row: Row, sha256: str, labels: Path, forgotten: Forgotten) -> bool:
+    """Whether a row's picture is barred, or its rater's labels of that picture are."""
+    if not forgotten:
+        return False
+    return sha256 in forgotten or forgotten.bars("rating", rating_key(row, sha256, labels))
+
+
+def row_key(row: Row, labels: Path) -> str:
+    """Name a row by what it says, so that it is not pinned to whatever next takes its path."""
+    cells = as_written(row.cells)
+    said = [cells.get(name, "") for name in (*PLACE, *FACE, "subject", "smile", "emotion")]
+    return ascii([source_of(row, labels), table_of(row, labels), *said])
+
+
+def rating_key(row: Row, sha256: str, labels: Path) -> str:
+    return f"{sha256} {rater_of(row, labels)}"

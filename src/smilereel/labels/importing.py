@@ -2,116 +2,149 @@
 
 import csv
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from smilereel.errors import SmilereelError
-from smilereel.labels.forgotten import Forgotten
+from smilereel.labels import pinning
+from smilereel.labels.forgotten import is_forgotten, is_forgotten_picture
+from smilereel.labels.notices import omitted
 from smilereel.labels.pictures import Picture, is_frame, load_pictures
+from smilereel.labels.pinning import FOOTAGE, Pin, Signature
 from smilereel.labels.readers.any_source import read_source
-from smilereel.labels.rows import Contents, Omission, Rejection, Row
+from smilereel.labels.rows import Omission, Rejection, Row
 from smilereel.storage import files
+from smilereel.storage.forgotten import Forgotten
+from smilereel.wording import plural
 
 TABLE, PICTURES, ORIGIN = "labels.csv", "pictures", ".origin"
 REVIEW_SOURCE = "review"  # the dashboard's labels
-IDENTITY = ("import_image", "import_file", "video", "time", "rater", "x", "y", "box")
 
 
 class Imported(NamedTuple):
     name: str
     rows: int
-    kept: int  # earlier rows that the source no longer has
+    notes: list[str]  # on the rows that were not simply copied
     omissions: Sequence[Omission]
 
 
 def import_source(source: Path, labels: Path, forgotten: Forgotten) -> Imported:
-    """A source imported again updates its rows. Those it has dropped stay, so none is lost."""
+    """Copy a source, or update its rows. No row is lost, and none changes its picture."""
     if not source.exists():
-        raise SmilereelError(f"{source}: no such file or folder")
+        cause = "a link that leads to no file" if source.is_symlink() else "no such file or folder"
+        raise SmilereelError(f"{source}: {cause}")
     source = source.resolve()
     if labels.resolve().is_relative_to(source):
         raise SmilereelError(f"{source} holds this workspace; name the labels' own file or folder")
     contents = read_source(source)
     if not contents.all_rows:
-        raise SmilereelError(f"{source}: no labels found; see docs/labels.md for the layouts")
+        missing = f"{source}: no labels found; see docs/labels.md for the layouts."
+        raise SmilereelError(" ".join([missing, *omitted(contents.omissions, source.parent)]))
     if not contents.rows and not any(row.number for row in contents.all_rows):
         first = contents.rejections[0]
         raise SmilereelError(f"{first.row.file}: {first.reason}")
 
     folder = _folder_for(source, labels)
     files.write(folder / ORIGIN, os.fsencode(source))
-    stored = read_source(folder / TABLE) if (folder / TABLE).exists() else Contents()
-    earlier = [dict(row.cells) for row in stored.all_rows]
-    new = store_pictures(contents, folder, source.parent, forgotten)
+    offered = {row: _as_stored(row, folder, source.parent) for row in contents.all_rows}
+    stored = {
+        row: ours for row, ours in offered.items() if not is_forgotten(ours, labels, forgotten)
+    }
+    rows = {row: _signature(stored[row]) for row in contents.rows if row in stored}
+    earlier = _earlier_rows(folder)
+    pairs, outlived = pinning.compare(rows, pinning.pair(rows, list(earlier)), every=True)
 
-    kept = _carry_over(earlier, new)
-    write_source(folder, kept + new)
-    return Imported(folder.name, len(new), len(kept), contents.omissions)
-
-
-def _carry_over(earlier: list[dict[str, str]], new: list[dict[str, str]]) -> list[dict[str, str]]:
-    """The earlier rows that no new one replaces. A new row whose picture has gone gets our copy."""
-    copies = {_picture_named(cells): cells["image"] for cells in earlier if "image" in cells}
-    for cells in new:
-        if not cells["image"] and (copy := copies.get(_picture_named(cells))):
-            cells |= {"image": copy, "import_problem": ""}
-    changed = [copies[name] != c["image"] for c in new if (name := _picture_named(c)) in copies]
-    # A few changed pictures are retouches. Mostly changed is another batch under the same names.
-    names = (
-        {_identity(cells) for cells in new} if sum(changed) <= max(1, len(changed) / 2) else set()
-    )
-    contents = {_identity(cells, by="image") for cells in new}
-    return [
-        cells
-        for cells in earlier
-        if "image" in cells and _identity(cells) not in names
-        if _identity(cells, by="image") not in contents
-    ]
-
-
-def _picture_named(cells: dict[str, str]) -> tuple[str, ...]:
-    return tuple(cells.get(name, "") for name in ("import_file", "import_image", "video", "time"))
-
-
-def store_pictures(
-    contents: Contents, folder: Path, base: Path, forgotten: Forgotten
-) -> list[dict[str, str]]:
-    """Copy the rows' pictures into `folder`, and return cells that point at the copies."""
-    contents = contents.where(lambda row: not forgotten.has_row(row))
-    reasons = {rejection.row: rejection.reason for rejection in contents.rejections}
-    copies: dict[Row, str] = {}
-    for loaded in load_pictures(contents.rows):
+    reasons = {each.row: each.reason for each in contents.rejections if each.row in stored}
+    for loaded in load_pictures([row for row in rows if row not in pairs]):
+        row = loaded.row
         if isinstance(loaded, Rejection):
-            reasons[loaded.row] = loaded.reason
-        elif not forgotten.has_picture(loaded.sha256):
-            copies[loaded.row] = _store(loaded, folder)
+            reasons[row] = loaded.reason
+            continue
+        footage = pinning.footage_of(loaded)
+        barred = is_forgotten_picture(stored[row], loaded.sha256, labels, forgotten)
+        if not (barred or forgotten.bars("frames", footage)):
+            pairs[row] = Pin(rows[row], _store(loaded, folder), footage)
+    borrowed = pinning.borrow({row: rows[row] for row in reasons if row in rows}, earlier)
 
-    def cells(row: Row) -> dict[str, str]:
-        origin = {
-            "import_file": Path(os.path.relpath(row.file, base)).as_posix(),
-            "import_row": str(row.number),
-            "import_image": row.cells.get("image", copies.get(row, "")),
-            "import_problem": reasons.get(row, ""),
-        }
-        if is_frame(row):
-            origin |= {"video": row.cells.get("video") or row.cells["image"], "import_image": ""}
-        return {**origin, **row.cells, "image": copies.get(row, "")}
+    new = []
+    for row, ours in stored.items():
+        if pin := pairs.get(row) or borrowed.get(row):
+            copy = {"image": pin.copy.relative_to(folder).as_posix(), FOOTAGE: pin.footage}
+            new.append({**ours.cells, **copy})
+        elif row in reasons:
+            new.append({**ours.cells, "import_problem": reasons[row]})
+    kept = _carried_over(earlier, pairs.values())
+    write_source(folder, kept + new)
+    notes = _notes(len(kept), len(outlived), len(offered) - len(new))
+    return Imported(folder.name, len(new), notes, contents.omissions)
 
-    return [cells(row) for row in contents.all_rows if row in copies or row in reasons]
+
+def _as_stored(row: Row, folder: Path, base: Path) -> Row:
+    """The row as our table will hold it, before its picture is copied."""
+    cells = {
+        "import_file": Path(os.path.relpath(row.file, base)).as_posix(),
+        "import_row": str(row.number),
+        "import_image": row.cells.get("image", ""),
+    }
+    if is_frame(row):
+        cells |= {"video": row.cells.get("video") or row.cells["image"], "import_image": ""}
+    elif isinstance(row.picture, bytes) and "image" not in row.cells:
+        cells["import_image"] = _name_of(Picture(row, row.picture))
+    return Row(folder / TABLE, row.number, {**cells, **row.cells, "image": ""})
 
 
-def _store(picture: Picture, folder: Path) -> str:
-    """Save a picture under its hash, and return its path within `folder`."""
+def _signature(stored: Row) -> Signature:
+    return Signature.of(stored.cells.get("import_file", ""), pinning.as_written(stored.cells))
+
+
+def _earlier_rows(folder: Path) -> dict[Pin, Row]:
+    """The rows of the last import that have a copy of their picture."""
+    rows = read_source(folder / TABLE).rows if (folder / TABLE).exists() else []
+    return {
+        Pin(_signature(row), row.picture, row.cells.get(FOOTAGE, "")): row
+        for row in rows
+        if isinstance(row.picture, Path) and "image" in row.cells and row.picture.exists()
+    }
+
+
+def _carried_over(earlier: dict[Pin, Row], current: Iterable[Pin]) -> list[dict[str, str]]:
+    """The earlier rows that no new one replaces, under this or another name for its picture."""
+
+    def label(pin: Pin) -> tuple[Path, str, str]:
+        return pin.copy, pin.signature.table, pin.signature.face
+
+    replaced = set(map(label, current))
+    return [dict(row.cells) for pin, row in earlier.items() if label(pin) not in replaced]
+
+
+def _notes(kept: int, outlived: int, forgotten: int) -> list[str]:
+    notes = {
+        f"Kept {plural(kept, 'earlier row')} that the source no longer has.": kept,
+        f"The pictures named by {plural(outlived, 'row')} have changed since they were copied, and "
+        "the copies are still used. If the labels are of the new pictures, save the table under "
+        "another name and ingest that.": outlived,
+        f"Left out {plural(forgotten, 'row')} that `smilereel forget` erased.": forgotten,
+    }
+    return [note for note, rows in notes.items() if rows]
+
+
+def _store(picture: Picture, folder: Path) -> Path:
+    """Save a picture under its hash."""
+    path = folder / _name_of(picture)
+    if not path.exists():
+        files.write(path, picture.content)
+    return path
+
+
+def _name_of(picture: Picture) -> str:
     if isinstance(picture.row.picture, Path) and not is_frame(picture.row):
         suffix = picture.row.picture.suffix.lower()
     else:
         suffix = ".png" if b"PNG" in picture.content[:4] else ".jpg"
-    name = f"{PICTURES}/{picture.sha256[:32]}{suffix}"
-    if not (folder / name).exists():
-        files.write(folder / name, picture.content)
-    return name
+    return f"{PICTURES}/{picture.sha256[:32]}{suffix}"
 
 
 def write_source(folder: Path, rows: Iterable[Mapping[str, str]]) -> None:
@@ -127,11 +160,8 @@ def write_source(folder: Path, rows: Iterable[Mapping[str, str]]) -> None:
         writer.writerows({name: files.as_cell(cell) for name, cell in row.items()} for row in rows)
     named = {folder / row.get("image", "") for row in rows}
     for picture in set(folder.glob(f"{PICTURES}/*")) - named:
-        picture.unlink()
-
-
-def _identity(cells: dict[str, str], by: str = IDENTITY[0]) -> tuple[str, ...]:
-    return tuple(cells.get(name, "") for name in (by, *IDENTITY[1:]))
+        if re.fullmatch("[0-9a-f]{32}", picture.stem):  # else someone put it there
+            picture.unlink()
 
 
 def _folder_for(source: Path, labels: Path) -> Path:

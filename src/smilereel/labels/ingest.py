@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from smilereel.arrays import Floats
 from smilereel.expressions import SMILE, STAGES, stage_of
 from smilereel.labels import dataset, notices, raters, scales, splits
 from smilereel.labels.aligning import Aligned, Aligner, Alignment, LabelledFace
-from smilereel.labels.forgotten import Forgotten
+from smilereel.labels.forgotten import is_forgotten, is_forgotten_picture
 from smilereel.labels.linked import with_copies
 from smilereel.labels.origins import file_of, number_of, rater_of, source_of
 from smilereel.labels.readers.any_source import read_source
@@ -21,6 +21,7 @@ from smilereel.labels.validation import Label, validate
 from smilereel.labels.values import SPLITS, TEST, TRAIN, VALIDATION
 from smilereel.models.bundle import STARTERS, Bundle
 from smilereel.storage import files
+from smilereel.storage.forgotten import Forgotten
 from smilereel.workspace.layout import Workspace
 
 
@@ -46,18 +47,18 @@ def read_labels(workspace: Workspace) -> Reading:
     """Read and validate all that is neither excluded nor forgotten."""
     settings = workspace.params.ingest
     folder = workspace.labels
-    forgotten = Forgotten(workspace.forgotten)
+    forgotten = Forgotten.read(workspace.forgotten)
 
     def is_wanted(row: Row) -> bool:
         return not (
             source_of(row, folder) in settings.exclude_sources
             or rater_of(row, folder) in settings.exclude_raters
-            or forgotten.has_row(row)
+            or is_forgotten(row, folder, forgotten)
         )
 
     contents = read_source(folder)
-    wanted = contents.where(is_wanted)
-    rows = with_copies(wanted.rows, folder)
+    wanted = replace(contents, rows=with_copies(contents.rows, folder)).where(is_wanted)
+    rows = wanted.rows
     doubts = list(scales.out_of_range(rows, folder, settings))
     held = _rejections_for(doubts)
     validated = [
@@ -83,11 +84,12 @@ def write_dataset(
     workspace: Workspace, reading: Reading, alignment: Alignment
 ) -> dataset.LabelReport:
     """Check the raters' scales, merge their labels, split the faces, and write data/faces."""
-    forgotten = Forgotten(workspace.forgotten)
+    forgotten = Forgotten.read(workspace.forgotten)
     allowed = [
         LabelledFace(label, face)
         for label, face in alignment.faces
-        if not (forgotten.has_picture(face.file_digest) or forgotten.has_picture(face.picture))
+        if face.picture not in forgotten
+        and not is_forgotten_picture(label.row, face.file_digest, workspace.labels, forgotten)
     ]
     doubts = _shifted_scales(workspace, allowed)
     held = _rejections_for(doubts)
@@ -181,13 +183,16 @@ def _split(
     """Each label's group and side. The ledger is saved first, so a crash cannot reshuffle."""
     labelled = list(zip(aligned, sources, strict=True))
     with_validation = {source for (label, _), source in labelled if label.split == VALIDATION}
+    ties = splits.ties_of(
+        [label.row for label, _ in aligned], [face.file_digest for _, face in aligned]
+    )
     claims = [
         splits.Claim(
             face.picture,
-            _ties(label.row),
+            its_ties,
             splits.allowed_sides(label.split, source in with_validation),
         )
-        for (label, face), source in labelled
+        for ((label, face), source), its_ties in zip(labelled, ties, strict=True)
     ]
     settings = workspace.params.ingest
     shares = {VALIDATION: settings.validation_share, TEST: settings.test_share}
@@ -196,15 +201,6 @@ def _split(
     splits.write_ledger(ledger, workspace.splits)
     groups = splits.group_pictures(claims)
     return [groups[c.picture] for c in claims], [ledger[c.picture] for c in claims]
-
-
-def _ties(row: Row) -> tuple[str, ...]:
-    names = {
-        "subject": row.cells.get("subject"),
-        "event": row.cells.get("event"),
-        "video": row.video,
-    }
-    return tuple(splits.tie(kind, name) for kind, name in names.items() if name)
 
 
 def _rejected(rejections: list[Rejection], labels: Path) -> pd.DataFrame:

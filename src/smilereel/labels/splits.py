@@ -1,15 +1,19 @@
 """Put each picture in train, validation or test, for good."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from smilereel.labels.pinning import FOOTAGE
+from smilereel.labels.rows import Row
 from smilereel.labels.values import SPLITS, TEST, TRAIN, VALIDATION
 from smilereel.storage import files
+from smilereel.wording import folded
 
+ALBUM = "import_album"  # the column that names the album of a photo labelled in the dashboard
 Ledger = dict[str, str]  # the side of every picture ever seen, and of every tie, by hash
 
 
@@ -17,12 +21,32 @@ class Claim(NamedTuple):
     """What one label says about where its picture belongs."""
 
     picture: str
-    ties: tuple[str, ...]  # its subject, event and video, which must not straddle sides
+    ties: tuple[str, ...]  # its subject, event, footage and album, which must not straddle sides
     allowed: tuple[str, ...] = SPLITS
 
 
 def tie(kind: str, name: str) -> str:
-    return files.short_hash(f"{kind}:{name.casefold()}")
+    return files.short_hash(f"{kind}:{folded(name)}")
+
+
+def ties_of(rows: Sequence[Row], pictures: Sequence[str]) -> list[tuple[str, ...]]:
+    """Give each row's ties, from its cells and the SHA-256 of its picture's file.
+
+    Footage is tied by its content. Only a video that format 1 labelled is known by name alone.
+    """
+    only_named = {folded(row.video) for row in rows if FOOTAGE not in row.cells}
+
+    def ties(row: Row, picture: str) -> tuple[str, ...]:
+        names = {
+            "subject": row.cells.get("subject"),
+            "event": row.cells.get("event"),
+            "footage": row.cells.get(FOOTAGE, picture),
+            "album": row.cells.get(ALBUM),
+            "video": row.video if folded(row.video) in only_named else "",
+        }
+        return tuple(tie(kind, name) for kind, name in names.items() if name)
+
+    return [ties(row, picture) for row, picture in zip(rows, pictures, strict=True)]
 
 
 def group_pictures(claims: Iterable[Claim]) -> dict[str, str]:

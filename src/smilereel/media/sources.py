@@ -1,6 +1,5 @@
-"""What to score: the videos and albums in a list of files and folders."""
+"""Find the videos and albums in a list of files and folders."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -8,14 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from smilereel.media import kinds
-from smilereel.storage import files
-
-REPORT = "result.json"
+from smilereel.storage.outputs import written_by_us
 
 
 @dataclass(frozen=True)
 class Source:
-    """A video, one photo, or the photos of a folder."""
+    """Where some footage is: a video, one photo, or the photos of a folder."""
 
     path: Path
     name: Path  # where its result goes, below the results folder
@@ -29,72 +26,86 @@ class Source:
     def files(self) -> tuple[Path, ...]:
         return self.photos or (self.path,)
 
-    def stamp(self) -> str:
-        """Changes whenever the content might have, and costs no reading."""
-        stats = ((path.name, path.stat()) for path in self.files)
-        return _digest((name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats)
-
-    def digest(self) -> str:
-        """Of the content; an album's also depends on its photos' names."""
-        if not self.photos:
-            return files.sha256(self.path)
-        readable = (photo for photo in self.photos if os.access(photo, os.R_OK))
-        return _digest((photo.name, files.sha256(photo)) for photo in readable)
-
 
 @dataclass
 class Survey:
     sources: list[Source] = field(default_factory=list)
     unreadable: list[Path] = field(default_factory=list)  # camera raw files
+    empty: list[Path] = field(default_factory=list)  # inputs that hold no footage
     problems: list[str] = field(default_factory=list)
 
+    @property
+    def errors(self) -> list[str]:
+        """What went wrong, for someone who named each input and so expects footage in it."""
+        empty = [f"{folder}: no videos or photos in this folder" for folder in self.empty]
+        return self.problems + empty
 
-def survey(inputs: Iterable[Path], out: Path | None = None) -> Survey:
-    """Results are never taken for photos, even when `out` is inside an input."""
+
+def survey(inputs: Iterable[Path]) -> Survey:
+    """List the footage in files and folders, without the pictures and reels that we wrote."""
     found = Survey()
     for path in inputs:
         if path.is_dir():
-            skipped = frozenset({out.resolve()} - {path.resolve()} if out else ())
-            sources = list(_walk(path, Path(path.resolve().name), found, skipped))
+            sources = list(_walk(path, Path(real(path).name), found, frozenset(), frozenset()))
+            found.sources += sources
             if not sources:
-                found.problems.append(f"{path}: no videos or photos in this folder")
+                found.empty.append(path)
+        elif _is_broken_link(path):
+            found.problems.append(_broken_link(path))
         elif kinds.is_camera_raw(path):
             found.problems.append(f"{path}: camera raw files cannot be read; export it first")
-            sources = []
         else:
-            sources = [Source.of_file(path)]
-        found.sources += sources
-    found.sources = list({source.path.resolve(): source for source in found.sources}.values())
+            found.sources.append(Source.of_file(path))
+    found.sources = list({real(source.path): source for source in found.sources}.values())
     return found
 
 
-def _walk(folder: Path, name: Path, found: Survey, skipped: frozenset[Path]) -> Iterator[Source]:
-    if folder.resolve() in skipped:  # the results, or a link back up the tree
+def _walk(
+    folder: Path, name: Path, found: Survey, above: frozenset[Path], ours: frozenset[Path]
+) -> Iterator[Source]:
+    if real(folder) in above:  # a link back up the tree
         return
     try:
-        entries = sorted(
-            (e for e in folder.iterdir() if not e.name.startswith(".")),
-            key=lambda e: natural_order(e.name),
-        )
+        visible = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
     except OSError as error:
         found.problems.append(f"{folder}: {error.strerror}")
         return
-    if (folder / REPORT).exists() and (folder / "frames.csv").exists():  # our own pictures
-        return
-    plain = [entry for entry in entries if entry.is_file()]
+    ours |= written_by_us(folder)
+    plain, folders = [], []
+    for entry in sorted(set(visible) - ours, key=lambda entry: natural_order(entry.name)):
+        if entry.is_file():
+            plain.append(entry)
+        elif entry.is_dir():
+            folders.append(entry)
+        elif _is_broken_link(entry):
+            found.problems.append(_broken_link(entry))
     found.unreadable += filter(kinds.is_camera_raw, plain)
     if photos := tuple(filter(kinds.is_photo, plain)):
         yield Source(folder, name, photos)
     yield from (Source.of_file(entry, name) for entry in plain if kinds.is_video(entry))
-    for entry in entries:
-        if entry.is_dir():
-            yield from _walk(entry, name / entry.name, found, skipped | {folder.resolve()})
+    for child in folders:
+        yield from _walk(child, name / child.name, found, above | {real(folder)}, ours)
+
+
+def photos_in(folder: Path) -> tuple[Path, ...]:
+    """The photos of a folder's own album, without looking below it."""
+    first = next(_walk(folder, Path(), Survey(), frozenset(), frozenset()), None)
+    return first.photos if first and first.path == folder else ()
+
+
+def real(path: Path) -> Path:
+    """Follow links as `Path.resolve` does, but without raising on a link to itself."""
+    return Path(os.path.realpath(path))
+
+
+def _is_broken_link(path: Path) -> bool:
+    return path.is_symlink() and not path.exists()
+
+
+def _broken_link(path: Path) -> str:
+    return f"{path}: a link to {path.readlink()}, which leads to no file"
 
 
 def natural_order(name: str) -> tuple[str, str]:
-    """IMG_9 comes before IMG_10."""
+    """A sort key by which IMG_9 comes before IMG_10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
-
-
-def _digest(parts: Iterable[object]) -> str:
-    return hashlib.sha256(ascii(list(parts)).encode()).hexdigest()

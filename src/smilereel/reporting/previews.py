@@ -19,14 +19,23 @@ EXCERPT_RATE = Fraction(25)
 MOST_MEGABYTES = 2000
 
 
-def preview_folder(workspace: Workspace, digest: str) -> Path:
-    return workspace.state / "previews" / digest[:32]
+def previews_folder(workspace: Workspace) -> Path:
+    return workspace.state / "previews"
+
+
+def preview_folder(workspace: Workspace, content: str) -> Path:
+    """Where the previews of one video or photo are kept."""
+    return previews_folder(workspace) / content[:32]
+
+
+def _place(workspace: Workspace, result: Result, moment: Moment, ending: str) -> Path:
+    folder = preview_folder(workspace, result.item_at(moment).sha256)
+    return folder / f"{0 if moment.photo else moment.frame}{ending}"
 
 
 def frames(workspace: Workspace, result: Result, moments: list[Moment]) -> list[Path]:
     """A JPEG for each moment, decoding the video once for all that are not there yet."""
-    folder = preview_folder(workspace, result.report.source_digest)
-    paths = {moment: folder / f"{moment.frame}.jpg" for moment in moments}
+    paths = {moment: _place(workspace, result, moment, ".jpg") for moment in moments}
     missing = [moment for moment, path in paths.items() if not path.exists()]
     if result.apex in missing and result.apex and result.folder:  # this one needs no footage
         missing.remove(result.apex)
@@ -40,8 +49,7 @@ def frames(workspace: Workspace, result: Result, moments: list[Moment]) -> list[
 
 def thumbnails(workspace: Workspace, result: Result, moments: list[Moment]) -> list[Path]:
     """All of one shape, so that they line up whatever the footage's."""
-    folder = preview_folder(workspace, result.report.source_digest)
-    paths = {moment: folder / f"{moment.frame}-small.jpg" for moment in moments}
+    paths = {moment: _place(workspace, result, moment, "-small.jpg") for moment in moments}
     missing = [moment for moment, path in paths.items() if not path.exists()]
     for moment, frame in zip(missing, frames(workspace, result, missing), strict=True):
         files.write(paths[moment], jpeg(letterboxed(Photo.read(frame), THUMBNAIL), 85))
@@ -80,9 +88,7 @@ def make_excerpt(workspace: Workspace, result: Result, time: float) -> None:
 
 
 def _trim(workspace: Workspace) -> None:
-    kept = sorted(
-        (workspace.state / "previews").glob("*/from-*.mp4"), key=lambda p: -p.stat().st_mtime
-    )
+    kept = sorted(previews_folder(workspace).glob("*/from-*.mp4"), key=lambda p: -p.stat().st_mtime)
     total = 0
     for path in kept:
         total += path.stat().st_size

@@ -5,8 +5,8 @@ from html import escape
 
 from smilereel.expressions import TOP_GRADE
 from smilereel.reporting import previews
-from smilereel.results.result import Moment, Result
-from smilereel.review import journal
+from smilereel.results.result import Result
+from smilereel.review.opinions import Opinions
 from smilereel.wording import clock
 from smilereel.workspace.layout import Workspace
 
@@ -31,8 +31,9 @@ It measures visible expression, not feelings.</footer>
 
 def html_report(workspace: Workspace, result: Result) -> str:
     assert result.folder
-    content, parts = result.report.source_digest, []
-    if cover := chosen_cover(workspace, result) or result.apex:
+    opinions = Opinions.of(workspace)
+    parts = []
+    if cover := opinions.cover(result) or result.apex:
         picture = previews.frames(workspace, result, [cover])[0]
         where = cover.photo or clock(cover.time)
         parts += [
@@ -47,22 +48,15 @@ def html_report(workspace: Workspace, result: Result) -> str:
         _image((result.folder / "timeline.png").read_bytes(), "png", "Group score"),
     ]
     notes = [*result.warnings]
-    notes += [
-        f"Summary {e.text} by {e.who}."
-        for e in journal.entries(workspace, "verdict", content=content)[-1:]
-        if e.text
-    ]
-    notes += [f"{e.who}: {e.text}" for e in journal.entries(workspace, "comment", content=content)]
+    verdicts = opinions.on(result, "verdict")
+    if verdicts and verdicts[-1].text:
+        notes.append(f"Summary {verdicts[-1].text} by {verdicts[-1].who}.")
+    notes += [f"{comment.who}: {comment.text}" for comment in opinions.on(result, "comment")]
     if notes:
         parts += ["<h2>Notes</h2><ul>", *(f"<li>{escape(note)}</li>" for note in notes), "</ul>"]
     return PAGE.format(
         name=escape(result.source.name), model=escape(result.report.model), body="\n".join(parts)
     )
-
-
-def chosen_cover(workspace: Workspace, result: Result) -> Moment | None:
-    picks = journal.entries(workspace, "thumbnail", content=result.report.source_digest)
-    return result.moment_at(picks[-1].time or 0, picks[-1].name) if picks else None
 
 
 def _image(content: bytes, kind: str, description: str) -> str:

@@ -42,8 +42,12 @@ def pictures_at(result: Result, moments: Sequence[Moment]) -> Iterator[tuple[Mom
             yield from zip(moments, video.frames_at(m.time for m in moments), strict=True)
 
 
-def write_pictures(result: Result, folder: Path) -> None:
+def write_timeline(result: Result, folder: Path) -> None:
     (folder / "timeline.png").write_bytes(cv2.imencode(".png", draw_timeline(result))[1].tobytes())
+
+
+def write_pictures(result: Result, folder: Path) -> None:
+    write_timeline(result, folder)
     if result.apex is None:
         return
     tiles = []

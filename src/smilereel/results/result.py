@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -11,10 +12,11 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from pydantic import BaseModel
 
-from smilereel.errors import MediaError, SmilereelError
-from smilereel.media.sources import REPORT, Source
-from smilereel.results.table import DECIMALS, Table, read_csv
-from smilereel.storage import files
+from smilereel.errors import DamagedError, MediaError, SmilereelError
+from smilereel.media.identity import Item
+from smilereel.media.kinds import is_photo
+from smilereel.results.table import DECIMALS, Table, as_arrays, read_cells, read_csv
+from smilereel.storage.outputs import REPORT
 from smilereel.storage.records import Document
 
 if TYPE_CHECKING:
@@ -59,6 +61,7 @@ class Report(Document):
     source_from_here: str | None = None  # finds the source again after a workspace has moved
     source_digest: str = ""
     source_stamp: str = ""
+    earlier_digests: tuple[str, ...] = ()  # an album's, before photos were added or taken away
     kind: Literal["video", "album"]
     size: tuple[int, int] | None  # of a video, as displayed
     duration: float
@@ -126,32 +129,68 @@ class Result:
                 return beside
         return Path(self.report.source)
 
-    def photo_path(self, name: str) -> Path:
-        return self.source / name if self.source.is_dir() else self.source
-
-    def moment_at(self, time: float, photo: str = "") -> Moment:
-        """The photo of that name, or else the frame nearest that time."""
-        return _moment_at(self, time, photo)
-
-    def photo_digest(self, moment: Moment) -> str:
-        """The SHA-256 that a photo had when it was scored."""
-        return self._photo_digests[moment.frame]
+    @property
+    def digests(self) -> tuple[str, ...]:
+        """Every hash that it has been filed under, oldest first. An album's changes with it."""
+        return (*self.report.earlier_digests, self.report.source_digest)
 
     @cached_property
-    def _photo_digests(self) -> dict[int, str]:
-        table = self.table("merit", ["frame", "sha256"])
-        return dict(zip(table["frame"], table["sha256"], strict=True))
+    def items(self) -> dict[int, Item]:
+        """The files that were scored: the video, or each photo by its frame number."""
+        report = self.report
+        if report.kind == "video":
+            return {0: Item(self.source, report.source_stamp, report.source_digest)}
+        frames = self._cells("frames", "frame", "photo")
+        merit = self._cells("merit", "stamp", "sha256")
+        return {
+            int(frame): Item(self.photo_path(name), photo_stamp, sha256)
+            for (frame, name), (photo_stamp, sha256) in zip(frames, merit, strict=False)
+        }
+
+    @cached_property
+    def contents(self) -> frozenset[str]:
+        """The hash of the video, or of each photo. A damaged result has none."""
+        with suppress(DamagedError):
+            return frozenset(item.sha256 for item in self.items.values())
+        return frozenset()
+
+    def item_at(self, moment: Moment | None) -> Item:
+        """The photo or the video that a moment is in."""
+        return self.items[moment.frame if moment and moment.photo else 0]
+
+    def photo_path(self, name: str) -> Path:
+        return self._album_folder / name
+
+    @cached_property
+    def _album_folder(self) -> Path:
+        lone_photo = is_photo(self.source) and not self.source.is_dir()
+        return self.source.parent if lone_photo else self.source
+
+    def moment_at(self, time: float) -> Moment:
+        """The frame nearest a time. A photo's time is its frame number."""
+        return _moment_at(self, time)
+
+    def is_in_place(self) -> bool:
+        """Whether the video, or any of the photos, is still where it was scored."""
+        return any(item.is_in_place() for item in self.items.values())
 
     def check_source(self, moment: Moment | None = None) -> None:
         """Other footage must never be shown, cut or labelled under this result's scores."""
-        photo = moment.photo if moment else None
-        path = self.photo_path(photo) if photo else self.source
-        if not path.exists():
-            raise MediaError(f"{path}: moved or deleted since it was scored")
-        stamp = Source.of_file(path).stamp()
-        expected = self.photo_digest(moment) if moment and photo else self.report.source_digest
-        if stamp != self.report.source_stamp and _digest(path, stamp) != expected:
-            raise MediaError(f"{path}: changed since it was scored")
+        item = self.item_at(moment)
+        if not item.path.exists():
+            raise MediaError(f"{item.path}: moved, deleted or unplugged since it was scored")
+        if not item.is_in_place():
+            raise MediaError(f"{item.path}: changed since it was scored")
+
+    def read_tables(self) -> dict[str, Table]:
+        """The three tables as arrays."""
+        return {name: as_arrays(self.table(name)) for name in ("frames", "faces", "merit")}
+
+    def _cells(self, table: str, *columns: str) -> list[tuple[str, ...]]:
+        if table in self.tables:
+            return list(zip(*(self.tables[table][name] for name in columns), strict=True))
+        assert self.folder
+        return read_cells(self.folder / f"{table}.csv", columns)
 
     def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
         """One of frames, faces and merit; perhaps only some of its columns."""
@@ -164,17 +203,9 @@ class Result:
 
 
 @lru_cache(maxsize=4096)
-def _moment_at(result: Result, time: float, photo: str) -> Moment:
-    frames = {name: column.to_numpy() for name, column in result.table("frames").items()}
-    named = np.flatnonzero(frames.get("photo", np.empty(0, object)) == photo)
-    return Moment.at(
-        frames, int(named[0] if len(named) else np.abs(frames["time"] - time).argmin())
-    )
-
-
-@lru_cache(maxsize=4096)
-def _digest(path: Path, _stamp: str) -> str:
-    return files.sha256(path)
+def _moment_at(result: Result, time: float) -> Moment:
+    frames = as_arrays(result.table("frames"))
+    return Moment.at(frames, int(np.abs(frames["time"] - time).argmin()))
 
 
 def result_folders(root: Path) -> Iterator[Path]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from smilereel.arrays import Bools, Column
-from smilereel.errors import SmilereelError
+from smilereel.errors import DamagedError
 from smilereel.storage.files import as_cell, from_cell
 
 if TYPE_CHECKING:
@@ -47,9 +47,25 @@ def read_csv(path: Path, columns: list[str] | None = None) -> "pd.DataFrame":
     import pandas as pd
 
     try:
-        return pd.read_csv(path, usecols=columns, converters={"photo": from_cell})
+        return pd.read_csv(
+            path, usecols=columns, converters={"photo": from_cell, "sha256": str, "stamp": str}
+        )
     except (OSError, ValueError):
-        raise SmilereelError(f"{path}: missing or damaged; score the video again") from None
+        raise DamagedError(f"{path}: missing or damaged; score the video again") from None
+
+
+def read_cells(path: Path, columns: Sequence[str]) -> list[tuple[str, ...]]:
+    """Read some columns as text, without pandas. One that the table lacks is empty."""
+    try:
+        with path.open(encoding="utf-8", newline="") as file:
+            rows = csv.DictReader(file, restval="")
+            return [tuple(from_cell(row.get(name, "")) for name in columns) for row in rows]
+    except (OSError, ValueError, csv.Error):
+        raise DamagedError(f"{path}: missing or damaged; score the video again") from None
+
+
+def as_arrays(table: "pd.DataFrame") -> Table:
+    return {name: column.to_numpy() for name, column in table.items()}
 
 
 def _cells(name: str, values: Column) -> Any:

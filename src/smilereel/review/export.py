@@ -1,9 +1,11 @@
 """Turn the reviewers' labels into a source in data/labels."""
 
-import shutil
-
+from smilereel.labels.forgotten import ENTRY
 from smilereel.labels.importing import PICTURES, REVIEW_SOURCE, TABLE, write_source
+from smilereel.labels.pinning import FOOTAGE
 from smilereel.labels.readers.any_source import read_source
+from smilereel.labels.splits import ALBUM
+from smilereel.results.store import saved_results
 from smilereel.review.faces import CROPS
 from smilereel.review.journal import all_entries, entries
 from smilereel.storage import files
@@ -11,19 +13,24 @@ from smilereel.workspace.layout import Workspace
 
 
 def export_labels(workspace: Workspace) -> None:
-    """The journal stays the original. In a clone, its pictures come from the last export."""
+    """Write the journal's labels as a table. In a clone, the pictures are the last export's."""
     folder = workspace.labels / REVIEW_SOURCE
     known = {entry.id for entry in all_entries(workspace) if entry.kind == "label"}
     if not known:
         return
-    # Labels that were pulled with DVC stay, even if their journal has not come through git yet.
     earlier = read_source(folder / TABLE).all_rows if (folder / TABLE).exists() else []
-    rows = [row.cells for row in earlier if row.cells.get("import_entry") not in known]
+    album_of = {row.cells.get(FOOTAGE, ""): row.cells.get(ALBUM, "") for row in earlier}
+    for result in saved_results(workspace.results):
+        if result.report.kind == "album":
+            album_of |= dict.fromkeys(result.contents, result.digests[0])
+
+    # Labels that were pulled with DVC stay, even if their journal has not come through git yet.
+    rows = [row.cells for row in earlier if row.cells.get(ENTRY) not in known]
     for label in entries(workspace, "label"):
-        original, copy = workspace.reviews / CROPS / label.crop, folder / PICTURES / label.crop
+        original = workspace.reviews / CROPS / label.crop
+        copy = folder / PICTURES / label.crop
         if original.exists() and not copy.exists():
-            with files.replacing(copy) as aside:
-                shutil.copyfile(original, aside)
+            files.write(copy, original.read_bytes())
         assert label.crop_box
         rows.append({
             "image": f"{PICTURES}/{label.crop}",
@@ -32,7 +39,9 @@ def export_labels(workspace: Workspace) -> None:
             "video": label.name,
             "time": f"{label.time:.4f}",
             "split": label.split,
-            "import_entry": label.id,
             "box": " ".join(f"{value:.1f}" for value in label.crop_box),
+            ENTRY: label.id,
+            FOOTAGE: label.content,
+            ALBUM: album_of.get(label.content, ""),
         })  # fmt: skip
     write_source(folder, rows)

@@ -30,10 +30,9 @@ class Sighting(BaseModel):
 
     @classmethod
     def in_result(cls, result: Result, moment: Moment, box: Box) -> Self:
-        if moment.photo:
-            return cls(content=result.photo_digest(moment), name=moment.photo, time=0, box=box)
-        content = result.report.source_digest
-        return cls(content=content, name=result.source.name, time=moment.time, box=box)
+        item = result.item_at(moment)
+        time = 0 if moment.photo else moment.time
+        return cls(content=item.sha256, name=item.path.name, time=time, box=box)
 
     def among(self, said: Iterable[Entry]) -> list[Entry]:
         """The entries about this face, though another model may have drawn its box differently."""

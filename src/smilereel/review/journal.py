@@ -24,7 +24,9 @@ class Entry(Document):
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     kind: Kind
     who: str
-    content: str = ""  # the SHA-256 of the video or photo
+    content: str = ""  # the SHA-256 of the video or photo, or of an album's listing
+    photos: tuple[str, ...] = ()  # of an album: how its photos' hashes began at the time
+    photo: str = ""  # the SHA-256 of the one chosen as its thumbnail
     name: str = ""  # its file name at the time
     time: float | None = None
     box: tuple[float, float, float, float] | None = None
@@ -56,11 +58,6 @@ def entries(workspace: Workspace, *kinds: Kind, content: str | None = None) -> l
 def all_entries(workspace: Workspace) -> list[Entry]:
     names = (path.name for path in workspace.reviews.glob("[0-9]*.json"))
     return [_read(workspace.reviews, name) for name in sorted(names)]
-
-
-def latest(workspace: Workspace, kind: Kind) -> dict[str, Entry]:
-    """The last entry of a kind for each piece of footage."""
-    return {entry.content: entry for entry in entries(workspace, kind)}
 
 
 def undo(workspace: Workspace, entry: Entry) -> None:

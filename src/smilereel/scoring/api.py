@@ -7,9 +7,11 @@ from smilereel.config.score import ScoreSettings
 from smilereel.errors import SmilereelError
 from smilereel.media.sources import survey
 from smilereel.results.result import Result
-from smilereel.results.store import score_into
+from smilereel.results.store import Store
+from smilereel.scoring.batch import score_into
 from smilereel.scoring.choice import choose_model
 from smilereel.scoring.scorer import Progress, Scorer
+from smilereel.storage.forgotten import Forgotten
 from smilereel.workspace.layout import Workspace
 
 
@@ -28,8 +30,8 @@ def score(
     champion are the defaults. Raises `SmilereelError`, with the cause, on input it cannot use.
     """
     found = survey([Path(source)])
-    if found.problems:
-        raise SmilereelError(found.problems[0])
+    if found.errors:
+        raise SmilereelError(found.errors[0])
     if len(found.sources) > 1:
         raise SmilereelError(
             f"{source}: holds {len(found.sources)} videos or albums, and `score` gives one result. "
@@ -38,7 +40,14 @@ def score(
     scorer = make_scorer(Workspace.around(Path.cwd()), model, **settings)
     if out is None:
         return scorer.score(found.sources[0], progress)
-    return score_into(Path(out), found.sources[0], scorer, progress)[0]
+    forgotten = forgotten_in(Path(out))
+    return score_into(Store(Path(out)), found.sources[0], scorer, progress, forgotten)[0]
+
+
+def forgotten_in(out: Path) -> Forgotten:
+    """What may not be saved in a results folder, because its workspace has erased it."""
+    workspace = Workspace.around(out)
+    return Forgotten.read(workspace.forgotten) if workspace else Forgotten()
 
 
 def make_scorer(

@@ -8,17 +8,15 @@ import numpy as np
 
 from smilereel.config.score import ScoreSettings
 from smilereel.errors import MediaError, SmilereelError
-from smilereel.expressions import ACTION_UNITS, EMOTIONS, SMILE
+from smilereel.expressions import ACTION_UNITS, EMOTIONS
 from smilereel.faces.detectors import load_detector
-from smilereel.faces.found import MAX_FACES
 from smilereel.faces.landmarks import load_landmarker
+from smilereel.media.identity import Footage
 from smilereel.media.sources import Source
 from smilereel.media.video import Video
-from smilereel.models.grader import UNSURE_STD
-from smilereel.moments.smoothing import runs
-from smilereel.moments.summary import summarise, why_shorter
-from smilereel.moments.vote import vote
-from smilereel.results.result import Moment, Report, Result, Track
+from smilereel.results import albums
+from smilereel.results.findings import findings
+from smilereel.results.result import Report, Result
 from smilereel.results.table import DECIMALS, Table, concatenate
 from smilereel.scoring.aggregate import Tables, weigh
 from smilereel.scoring.choice import Model
@@ -37,10 +35,45 @@ class Scorer:
         self.landmarker = load_landmarker(model.bundle.landmarks)
 
     def score(self, source: Source, progress: Progress = lambda _: None) -> Result:
+        if source.photos:
+            return self.score_album(Footage.identify(source), progress)
+        with library_threads_off(), Video(source.path) as video:
+            seen = observe_video(video, self.detector, self.landmarker, self.settings)
+            frames, faces = self._measure(seen, video.duration, progress)
+        tables = weigh(frames, faces, self.settings, album=False)._asdict()
+        return self._result(source, tables, video.size, video.end, video.damage)
+
+    def score_album(
+        self, album: Footage, progress: Progress, earlier: Result | None = None
+    ) -> Result:
+        """Score an album's photos, except those that this scorer put in an `earlier` result."""
+        parts, known = [], frozenset[str]()
+        if earlier and self.made(earlier) and albums.can_be_extended(earlier):
+            parts, known = [earlier.read_tables()], earlier.contents
+        new = [photo for photo in album.items if photo.sha256 not in known]
+        errors: list[MediaError] = []
         with library_threads_off():
-            if source.photos:
-                return self._score_album(source, progress)
-            return self._score_video(source, progress)
+            paths = [photo.path for photo in new]
+            seen = observe_album(paths, self.detector, self.landmarker, errors.append)
+            frames, faces = self._measure(seen, len(new), progress)
+        if frames:
+            fresh = weigh(frames, faces, self.settings, album=True)
+            hashes = np.array([new[place].sha256 for place in fresh.merit["frame"]], object)
+            parts.append(fresh._replace(merit=fresh.merit | {"sha256": hashes})._asdict())
+        elif not known & album.contents:
+            raise errors[0]
+        tables = albums.arrange(parts, album.items)
+        damage = [f"Skipped {error}" for error in errors]
+        return self._result(album.source, tables, None, len(album.items), damage)
+
+    def made(self, result: Result) -> bool:
+        """Whether a result is by this model, with this detector and these settings."""
+        report = result.report
+        return (
+            (report.model, report.model_digest) == (self.model.name, self.model.digest)
+            and report.detector == self.detector.name
+            and report.settings == self.settings.model_dump()
+        )
 
     def score_images(self, images: list[bytes]) -> Tables:
         """Photos that are not files. One that cannot be read is an error."""
@@ -51,25 +84,6 @@ class Scorer:
         if errors or not images:
             raise errors[0] if errors else MediaError("no images were given")
         return weigh(frames, faces, self.settings, album=True)
-
-    def _score_video(self, source: Source, progress: Progress) -> Result:
-        with Video(source.path) as video:
-            seen = observe_video(video, self.detector, self.landmarker, self.settings)
-            frames, faces = self._measure(seen, video.duration, progress)
-        tables = weigh(frames, faces, self.settings, album=False)
-        return self._result(source, tables, video.size, video.end, video.damage)
-
-    def _score_album(self, source: Source, progress: Progress) -> Result:
-        errors: list[MediaError] = []
-        seen = observe_album(source.photos, self.detector, self.landmarker, errors.append)
-        frames, faces = self._measure(seen, len(source.photos), progress)
-        if not frames:
-            raise errors[0]
-        tables = weigh(frames, faces, self.settings, album=True)
-        names = np.array([photo.name for photo in source.photos], object)
-        for table in (tables.frames, tables.faces):
-            table["photo"] = names[table["frame"]]
-        return self._result(source, tables, None, len(names), [f"Skipped {e}" for e in errors])
 
     def _measure(
         self, seen: Generator[Observation, None, None], length: float, progress: Progress
@@ -86,51 +100,24 @@ class Scorer:
     def _result(
         self,
         source: Source,
-        tables: Tables,
+        tables: dict[str, Table],
         size: tuple[int, int] | None,
         duration: float,
         damage: list[str],
     ) -> Result:
-        frames, faces, merit = tables.frames, tables.faces, tables.merit["merit"]
-        scored = int(frames["n_faces"].sum())
         report = Report(
             source=str(source.path.resolve()),
             kind="album" if source.photos else "video",
             size=size,
             duration=round(duration, DECIMALS),
-            frames=len(merit),
-            frames_with_faces=int(np.count_nonzero(frames["n_faces"])),
-            faces=len(faces["frame"]),
-            faces_scored=scored,
-            faces_unsure=int((faces[f"{SMILE}_std"] > UNSURE_STD).sum()),
             model=self.model.name,
             model_digest=self.model.digest,
             detector=self.detector.name,
             settings=self.settings.model_dump(),
-            complete=not damage,
-            warnings=[*damage, *self._warnings(tables)],
             expression=self.settings.expression,
-            tracks=list(_track_votes(faces)) if self.settings.emotions else [],
-            apex=Moment.at(frames, int(np.nanargmax(merit))) if scored else None,
-            summary=[
-                Moment.at(frames, row)
-                for row in summarise(frames["group"], self.settings.summary_frames)
-            ],
+            **findings(tables, self.settings, damage),
         )
-        return Result(report, None, tables._asdict())
-
-    def _warnings(self, tables: Tables) -> Iterator[str]:
-        found = np.bincount(tables.faces["frame"])
-        if not found.any():
-            yield "No faces were found."
-        elif not tables.frames["n_faces"].any():
-            yield "Faces were found, but all are in profile, hidden or too small to score."
-        elif found.max() >= MAX_FACES:
-            yield f"Only {MAX_FACES} faces of a frame are scored, and some frames have more."
-        lone_photo = len(tables.frames["frame"]) == 1 and "photo" in tables.frames
-        reason = why_shorter(tables.frames["group"], self.settings.summary_frames)
-        if reason and not lone_photo:
-            yield reason
+        return Result(report, None, tables)
 
 
 def _for_expression(settings: ScoreSettings, model: Model) -> ScoreSettings:
@@ -148,20 +135,6 @@ def _for_expression(settings: ScoreSettings, model: Model) -> ScoreSettings:
         action_units=settings.action_units or name in ACTION_UNITS,
         emotions=settings.emotions or name in EMOTIONS,
     )
-
-
-def _track_votes(faces: Table) -> Iterator[Track]:
-    for rows in runs(faces["face_id"]):
-        if len(rows := rows[~np.isnan(faces[SMILE][rows])]):
-            scores = np.stack([faces[name][rows] for name in EMOTIONS], axis=1)
-            start, end = faces["time"][rows[[0, -1]]].round(DECIMALS)
-            yield Track(
-                face_id=faces["face_id"][rows[0]],
-                start=start,
-                end=end,
-                frames=len(rows),
-                emotion=EMOTIONS[vote(scores)],
-            )
 
 
 def _batches(observations: Iterable[Observation]) -> Iterator[list[Observation]]:

@@ -10,7 +10,8 @@ from smilereel.errors import SmilereelError
 from smilereel.expressions import SMILE
 from smilereel.results.result import Result, result_folders
 from smilereel.review import journal
-from smilereel.selects.ranking import REVIEW_KINDS, Highlight, highlights_of, ranked
+from smilereel.review.opinions import Opinions
+from smilereel.selects.ranking import Highlight, highlights_of, ranked
 from smilereel.workspace.layout import Workspace
 
 
@@ -22,13 +23,14 @@ class Library:
     reviews: list[journal.Entry]
     min_faces: int = 1
     problems: set[str] = field(default_factory=set)
+    away: set[Highlight] = field(default_factory=set)  # met so far, with their footage not there
 
     @classmethod
     def open(cls, folder: Path, min_faces: int = 1) -> Self:
         if not folder.is_dir():
             raise SmilereelError(f"{folder}: no such folder")
         workspace = Workspace.around(folder) or Workspace.around(Path.cwd())
-        library = cls([], journal.entries(workspace, *REVIEW_KINDS) if workspace else [], min_faces)
+        library = cls([], Opinions.of(workspace).entries if workspace else [], min_faces)
         for path in result_folders(folder):
             try:
                 highlights_of(result := Result.load(path), min_faces)
@@ -50,6 +52,8 @@ class Library:
         for highlight in ranked(self.results, self.reviews, self.min_faces):
             try:
                 highlight.result.check_source(highlight.apex)
-                yield highlight
             except SmilereelError as error:
                 self.problems.add(str(error))
+                self.away.add(highlight)
+            else:
+                yield highlight

@@ -13,9 +13,8 @@ from smilereel.media.photo import photo_date
 from smilereel.moments.highlights import LEAST_GRADE, episodes, worth
 from smilereel.moments.likeness import Likeness
 from smilereel.results.result import Moment, Result
-from smilereel.review.journal import APPROVED, REJECTED, Entry, Kind
-
-REVIEW_KINDS: tuple[Kind, ...] = ("highlight", "verdict", "thumbnail")
+from smilereel.review.journal import APPROVED, REJECTED, Entry
+from smilereel.review.opinions import Opinions
 
 
 @dataclass(frozen=True)
@@ -34,12 +33,8 @@ class Highlight:
 
     @property
     def content(self) -> str:
-        """What reviews of it are filed under. An album's own digest changes as photos are added."""
-        return (
-            self.result.photo_digest(self.apex)
-            if self.apex.photo
-            else self.result.report.source_digest
-        )
+        """The hash of its video or photo."""
+        return self.result.item_at(self.apex).sha256
 
     def holds(self, entry: Entry) -> bool:
         if self.apex.photo:
@@ -54,19 +49,23 @@ def ranked(
     rejected: bool = False,
 ) -> Iterator[Highlight]:
     """Best first, and approved before all others. With `rejected`, those keep their places."""
-    by_content = defaultdict(list)
-    for entry in reviews:
-        by_content[entry.content].append(entry)
-    # A copy counts once, and of a renamed file the result that still has its footage.
-    present_last = sorted(results, key=lambda result: result.source.exists())
-    distinct = {result.report.source_digest: result for result in present_last}
+    opinions = Opinions(reviews)
     highlights = [
         highlight
-        for result in distinct.values()
-        for highlight in _reviewed(result, highlights_of(result, min_faces), by_content, min_faces)
+        for result in _distinct(results)
+        for highlight in _reviewed(result, highlights_of(result, min_faces), opinions, min_faces)
     ]
     highlights.sort(key=lambda h: (h.verdict != APPROVED, -h.worth))
     return (h for h in _without_repeats(highlights) if rejected or h.verdict != REJECTED)
+
+
+def _distinct(results: Iterable[Result]) -> Iterator[Result]:
+    """One result for each piece of footage: of copies, one that is still in its place."""
+    copies = defaultdict(list)
+    for result in results:
+        copies[result.report.source_digest].append(result)
+    for same in copies.values():
+        yield same[0] if len(same) == 1 else max(reversed(same), key=Result.is_in_place)
 
 
 def _without_repeats(highlights: list[Highlight]) -> Iterator[Highlight]:
@@ -118,21 +117,20 @@ def highlights_of(result: Result, min_faces: int = 1) -> list[Highlight]:
 
 
 def _reviewed(
-    result: Result, highlights: list[Highlight], reviews: dict[str, list[Entry]], min_faces: int
+    result: Result, highlights: list[Highlight], opinions: Opinions, min_faces: int
 ) -> Iterator[Highlight]:
     """A verdict on a moment outranks one on its video, whose approval covers its chosen frame."""
-    said = reviews.get(result.report.source_digest, [])
-    overall = next((entry.text for entry in reversed(said) if entry.kind == "verdict"), "")
-    chosen = next((entry for entry in reversed(said) if entry.kind == "thumbnail"), None)
-    cover = result.moment_at(chosen.time or 0, chosen.name) if chosen else result.apex
-    for highlight in [*highlights, *_outside(result, highlights, said, min_faces)]:
-        about = reviews.get(highlight.content, []) if highlight.apex.photo else said
-        own = [e for e in about if e.kind == "highlight" and highlight.holds(e)]
+    chosen = opinions.cover(result)
+    cover = chosen or result.apex
+    approved_elsewhere = _outside(result, highlights, opinions.on(result, "highlight"), min_faces)
+    for highlight in [*highlights, *approved_elsewhere]:
+        own = list(filter(highlight.holds, opinions.on_content(highlight.content, "highlight")))
         is_cover = cover is not None and _covers(highlight, cover)
+        overall = opinions.verdict(result, highlight.apex)
         inherited = overall if overall == REJECTED or is_cover else ""
         verdict = own[-1].text if own else inherited
-        if chosen and cover and is_cover and cover.n_faces >= min_faces:
-            highlight = replace(highlight, apex=cover)
+        if chosen and is_cover and chosen.n_faces >= min_faces:
+            highlight = replace(highlight, apex=chosen)
         yield replace(highlight, verdict=verdict) if verdict else highlight
 
 
@@ -147,7 +145,7 @@ def _outside(
 ) -> list[Highlight]:
     """Approved moments of a video that its present scores do not make a highlight."""
     extra: list[Highlight] = []
-    last_word = {entry.time: entry for entry in said if entry.kind == "highlight"}
+    last_word = {entry.time: entry for entry in said}
     for entry in last_word.values() if result.report.kind == "video" else ():
         others = [*highlights, *extra]
         if entry.text != APPROVED or any(h.holds(entry) for h in others):

@@ -10,25 +10,19 @@ from smilereel.media.picture import jpeg
 from smilereel.results.pictures import pictures_at
 from smilereel.results.result import Moment, Result
 from smilereel.results.table import write_csv
+from smilereel.selects.export import Export
 from smilereel.selects.ranking import Highlight
-from smilereel.storage import files
-
-STILLS = "stills"
-OURS = "[0-9][0-9][0-9]*--*.jpg"
+from smilereel.storage.outputs import SELECTS, still_name
 
 
-def write_stills(highlights: Sequence[Highlight], out: Path) -> None:
-    """An earlier run's stills go, so that the folder always matches the table."""
+def write_stills(highlights: Sequence[Highlight], export: Export) -> None:
     wanted: dict[Result, dict[Moment, Path]] = defaultdict(dict)
     for rank, highlight in enumerate(highlights, 1):
-        name = f"{rank:03d}--{highlight.path.stem[:60]}.jpg"
-        wanted[highlight.result][highlight.apex] = out / STILLS / name
+        name = still_name(rank, str(highlight.path))
+        wanted[highlight.result][highlight.apex] = export.path_for(name, [highlight])
     for result, paths in wanted.items():
         for moment, picture in pictures_at(result, list(paths)):
-            files.write(paths[moment], jpeg(picture.colour(), 95))
-    written = {path for paths in wanted.values() for path in paths.values()}
-    for stale in set((out / STILLS).glob(OURS)) - written:
-        stale.unlink()
+            paths[moment].write_bytes(jpeg(picture.colour(), 95))
 
     table = {
         "rank": np.arange(1, len(highlights) + 1),
@@ -39,5 +33,4 @@ def write_stills(highlights: Sequence[Highlight], out: Path) -> None:
         "group": np.array([h.apex.group for h in highlights]),
         "n_faces": np.array([h.apex.n_faces for h in highlights]),
     }
-    with files.replacing(out / "selects.csv") as aside:
-        write_csv(table, aside)
+    write_csv(table, export.path_for(SELECTS, highlights))

@@ -2,12 +2,14 @@
 
 import hashlib
 import os
+import shutil
 import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
@@ -25,9 +27,34 @@ def replacing(path: Path) -> Iterator[Path]:
         aside.unlink(missing_ok=True)
 
 
-def sweep(folder: Path) -> None:
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """A hidden folder to build files in. Any that a killed process left there is removed first."""
+    folder.mkdir(parents=True, exist_ok=True)
+    sweep_staging(folder)
+    aside = folder / f".partial-{uuid.uuid4().hex[:16]}"
+    try:
+        with FileLock(aside.with_suffix(".lock")):
+            aside.mkdir()
+            yield aside
+    finally:
+        shutil.rmtree(aside, ignore_errors=True)
+        aside.with_suffix(".lock").unlink(missing_ok=True)
+
+
+def sweep_staging(folder: Path) -> None:
+    """Remove the staging folders whose locks nobody holds."""
+    for aside in filter(Path.is_dir, folder.glob(".partial-*")):
+        lock = aside.with_suffix(".lock")
+        with suppress(Timeout):
+            with FileLock(lock, timeout=0):
+                shutil.rmtree(aside, ignore_errors=True)
+            lock.unlink(missing_ok=True)
+
+
+def sweep(folder: Path, deep: bool = True) -> None:
     """Remove what `replacing` left when its process was killed."""
-    for path in folder.rglob(".*.partial*"):
+    for path in folder.glob("**/.*.partial*" if deep else ".*.partial*"):
         with suppress(FileNotFoundError):
             if time.time() - path.stat().st_mtime > 5:  # else someone may be writing it now
                 path.unlink()

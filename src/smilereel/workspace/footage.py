@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from smilereel.errors import SmilereelError
-from smilereel.labels.forgotten import Forgotten
-from smilereel.media.picture import check_file
-from smilereel.media.sources import Source, survey
+from smilereel.media.sources import Source, photos_in, survey
 from smilereel.results.result import Report
-from smilereel.results.store import finished, is_by, score_into
-from smilereel.review import queue
+from smilereel.results.store import Store
+from smilereel.review import candidates
 from smilereel.scoring.api import make_scorer
+from smilereel.scoring.batch import ForgottenError, saved_already, score_into
 from smilereel.scoring.scorer import Scorer
 from smilereel.storage import files
+from smilereel.storage.forgotten import Forgotten
 from smilereel.workspace.layout import Workspace
 
 
@@ -31,7 +31,8 @@ def find_footage(workspace: Workspace) -> tuple[list[Source], list[str]]:
     problems = [
         f"{folder}: no such folder (rescore.folders)" for folder in others if not folder.is_dir()
     ]
-    found = survey([folder for folder in workspace.footage if folder.is_dir()], workspace.results)
+    found = survey(folder for folder in workspace.footage if folder.is_dir())
+    problems += found.problems
     problems += [f"{path}: camera raw files cannot be read" for path in found.unreadable]
     sources = [
         # data/videos/a.mp4 goes to results/a, where `smilereel score` would put it too.
@@ -41,21 +42,28 @@ def find_footage(workspace: Workspace) -> tuple[list[Source], list[str]]:
     return sources, problems
 
 
+def source_at(path: Path, name: Path) -> Source:
+    """The video, or the photos of the folder, at a path. A flow passes paths, which stay small."""
+    if not path.is_dir():
+        return replace(Source.of_file(path), name=name)
+    if not (photos := photos_in(path)):
+        raise SmilereelError(f"{path}: its photos have gone")
+    return Source(path, name, photos)
+
+
 def to_do(
     workspace: Workspace, sources: Sequence[Source], scorer: Scorer, everything: bool
 ) -> list[Source]:
     """New and changed footage; with `everything`, also what another model or setting scored."""
 
+    store = Store(workspace.results)
+
     def is_done(source: Source) -> bool:
         try:
-            result = finished(source, workspace.results)
+            result = saved_already(store, source, scorer, any_model=not everything)
         except (SmilereelError, OSError):
             return False  # its task will say why
-        return bool(
-            result
-            and queue.has_candidates(workspace, result)
-            and (not everything or is_by(result, scorer))
-        )
+        return result is not None and candidates.has_candidates(workspace, result)
 
     return [source for source in sources if not is_done(source)]
 
@@ -72,16 +80,14 @@ def score_source(workspace: Workspace, source: Source, model: str, everything: b
 
     name = source.name.as_posix()
     try:
-        if not source.photos:
-            check_file(source.path)
-        if (forgotten := Forgotten(workspace.forgotten)) and forgotten.has_picture(source.digest()):
-            return Scored(name)
         scorer = make_scorer(workspace, model)
-        result = None if everything else finished(source, workspace.results)
-        result, reused = (
-            (result, True) if result else score_into(workspace.results, source, scorer, note)
-        )
-        queue.save_candidates(workspace, result, scorer.model.bundle)
+        forgotten = Forgotten.read(workspace.forgotten)
+        store = Store(workspace.results)
+        result, reused = score_into(store, source, scorer, note, forgotten, not everything)
+        if not (reused and candidates.has_candidates(workspace, result)):
+            candidates.save_candidates(workspace, result, scorer.model.bundle)
+    except ForgottenError:
+        return Scored(name)
     except (SmilereelError, OSError) as error:
         return Scored(name, problem=str(error))
     finally:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from smilereel.config.params import Params
 from smilereel.errors import SmilereelError
-from smilereel.labels.forgotten import HEADING
 from smilereel.storage import files
+from smilereel.storage.forgotten import HEADING
 from smilereel.workspace.layout import Workspace
 from smilereel.workspace.version_control import commit, dvc, git, track
 

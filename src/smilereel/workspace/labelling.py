@@ -5,13 +5,13 @@ from pathlib import Path
 
 from smilereel.errors import SmilereelError
 from smilereel.labels.dataset import REJECTED, LabelReport
-from smilereel.labels.forgotten import Forgotten
 from smilereel.labels.importing import import_source
 from smilereel.labels.linked import refresh_copies
 from smilereel.labels.notices import omitted
 from smilereel.labels.readers.any_source import read_source
 from smilereel.review.export import export_labels
 from smilereel.storage import files
+from smilereel.storage.forgotten import Forgotten
 from smilereel.workspace.layout import Workspace
 from smilereel.workspace.runs import say
 from smilereel.workspace.version_control import check_pulled, track
@@ -25,7 +25,7 @@ def gather_labels(workspace: Workspace, sources: Sequence[Path] = ()) -> list[st
     workspace.labels.mkdir(parents=True, exist_ok=True)
     for folder in (workspace.labels, workspace.faces, workspace.trained, workspace.models):
         files.sweep(folder)  # or DVC would version what a killed run left half written
-    forgotten = Forgotten(workspace.forgotten)
+    forgotten = Forgotten.read(workspace.forgotten)
     names = []
     for source in sources:
         if source.exists() and source.resolve().is_relative_to(workspace.labels):
@@ -33,11 +33,10 @@ def gather_labels(workspace: Workspace, sources: Sequence[Path] = ()) -> list[st
                 is_top_file = len(inside) == 1 and source.is_file()
                 names.append(source.resolve().stem if is_top_file else inside[0])
             continue
-        name, rows, kept, omissions = import_source(source, workspace.labels, forgotten)
+        name, rows, notes, omissions = import_source(source, workspace.labels, forgotten)
         names.append(name)
-        earlier = f", and kept {kept:,} earlier ones that it no longer has" if kept else ""
-        say(workspace, f"Copied {rows:,} rows to data/labels/{name}{earlier}.")
-        for sentence in omitted(omissions, source.resolve().parent):
+        say(workspace, f"Copied {rows:,} rows to data/labels/{name}.")
+        for sentence in (*notes, *omitted(omissions, source.resolve().parent)):
             say(workspace, sentence)
     export_labels(workspace)
     refresh_copies(read_source(workspace.labels).rows, workspace.labels, forgotten)
