@@ -101,7 +101,7 @@ def test_reviews_outlive_rescoring(here):
     press(app, "Post")
     smilereel.score(here.videos / "smile.mp4", here.results, preset="paper")
 
-    [pick] = journal.entries(here, "thumbnail")
+    [pick] = journal.entries(here, journal.Thumbnail)
     app = show("video", **{"time in smile": pick.time})
     assert "Corrected to Neutral" in words(app) and "# Big <b>smile</b>" in [
         text.value for text in app.text
@@ -136,7 +136,7 @@ def test_the_queue_labels_skips_and_undoes(here):
     app = press(press(show("labels"), "Large Laugh"), "Skip")
     assert queue.waiting(here)[0] == third
     press(app, "Undo")
-    [label] = journal.entries(here, "label")
+    [label] = journal.entries(here, journal.Label)
     assert queue.waiting(here)[0] == second and (label.grade, label.box, label.split) == (
         4,
         first.box,
@@ -176,13 +176,11 @@ def test_the_study_is_blind_and_needs_enough_ratings(here, group):
     assert sorted(study.findings(here).ratings.values()) == [[1], [4]]
     assert {study.blind_order(str(n), "x")[0] for n in range(20)} == {"maem", "maem_w"}
 
-    for entry in journal.entries(here, "rating"):
+    for entry in journal.entries(here, journal.Rating):
         journal.undo(here, entry)
     for method, grades in {"maem": (1, 2, 3, 2, 2), "maem_w": (3, 4, 5, 4, 4)}.items():
         for who, grade in enumerate(grades):
-            journal.Entry(kind="rating", who=str(who), content="x", text=method, grade=grade).add(
-                here
-            )
+            journal.Rating(who=str(who), content="x", method=method, grade=grade).add(here)
     assert "F = 20.00, p = 0.00208" in words(show("study"))
 
 
@@ -197,10 +195,10 @@ def test_reviewers_at_once_lose_nothing(here):
     with ThreadPoolExecutor(8) as pool:
         list(
             pool.map(
-                lambda n: journal.Entry(kind="comment", who="a", text=str(n)).add(here), range(200)
+                lambda n: journal.Comment(content="x", who="a", text=str(n)).add(here), range(200)
             )
         )
-    assert len({entry.text for entry in journal.entries(here, "comment")}) == 200
+    assert len({entry.text for entry in journal.entries(here, journal.Comment)}) == 200
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def test_sigkill_at_each_step_of_a_retrain(
     shutil.copytree(team_labels.parent, root / "data/labels/team")
     shutil.copy(crying_then_smiling, root / "data/videos/clip.mp4")
     set_params(root, train={"rivals": False})
-    journal.Entry(kind="comment", who="test", text="keep me").add(Workspace(root))
+    journal.Comment(content="x", who="test", text="keep me").add(Workspace(root))
     signs = (
         ".smilereel/prefect/prefect.db",  # its server is migrating
         ".smilereel/cache/faces.sqlite",  # aligning

@@ -220,7 +220,7 @@ def test_a_forgotten_album_does_not_come_back_with_a_new_photo(here, camera):
     traces = [face.picture(here) for face in candidates_of(here, first)]
     traces.append(previews.frames(here, first, [first.apex])[0].read_bytes())
     label(here, queue.waiting(here)[0])
-    remark(first, "comment", "rater-1", text="Lovely").add(here)
+    remark(first, journal.Comment, "rater-1", text="Lovely").add(here)
     take_labels(here)
     camera.photo(here.videos / "party/2.jpg")
     rescore(here)
@@ -242,7 +242,7 @@ def test_a_subjects_photo_goes_from_an_album_and_all_that_shows_it(unplugged, he
     theirs = album.apex.photo
     (here.labels / "a.csv").write_text(f"image,smile,subject\n../videos/party/{theirs},3,guest-1\n")
     take_labels(here)
-    remark(album, "comment", "rater-1", text="Lovely").add(here)
+    remark(album, journal.Comment, "rater-1", text="Lovely").add(here)
     export(here, reel=4)
     shown = dict(zip(album.summary, previews.frames(here, album, album.summary), strict=True))
     crops = {face.picture(here): face.name for face in candidates_of(here, album)}
@@ -263,7 +263,7 @@ def test_a_subjects_photo_goes_from_an_album_and_all_that_shows_it(unplugged, he
     assert album.contents == set(contents.values()) - {contents[theirs]}
     assert album.faces["smile"].tolist() == rows["smile"].tolist() and album.apex.photo != theirs
     assert (album.folder / "summary.jpg").exists() != unplugged
-    assert len(Opinions.of(here).on(album, "comment")) == 1
+    assert len(Opinions.of(here).on(album, journal.Comment)) == 1
     assert theirs not in (here.root / "selects/selects.csv").read_text()
     assert not any(outcome.report for outcome in rescore(here))
 

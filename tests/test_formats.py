@@ -26,9 +26,9 @@ def test_a_stored_result_and_its_reviews():
         12,
         "happiness",
     )
-    [label] = journal.entries(FIRST, "label", content=result.report.source_digest)
+    [label] = journal.entries(FIRST, journal.Label, content=result.report.source_digest)
     assert (label.time, label.grade, label.box) == (1.2, 3, (220, 110, 150, 180))
-    [highlight] = ranked([result], journal.entries(FIRST, "verdict"))
+    [highlight] = ranked([result], journal.entries(FIRST, journal.SummaryVerdict))
     assert (highlight.apex, highlight.verdict) == (result.apex, "approved")
 
 

@@ -9,7 +9,7 @@ import smilereel
 from helpers.shoots import Camera, bare_workspace, gallery, label, rescore, snapshot, take_labels
 from smilereel.labels.dataset import Dataset
 from smilereel.media.sources import survey
-from smilereel.review import queue
+from smilereel.review import journal, queue
 from smilereel.review.opinions import Opinions, remark, thumbnail_choice
 from smilereel.scoring import scorer
 from smilereel.selects.library import Library
@@ -127,8 +127,8 @@ def test_an_albums_reviews_outlive_a_new_photo(results_kept, here, camera):
         camera.photo(here.videos / "party" / name)
     rescore(here)
     album = gallery(here)["party"]
-    remark(album, "comment", "rater-1", text="Too dark").add(here)
-    remark(album, "verdict", "rater-1", text="rejected").add(here)
+    remark(album, journal.Comment, "rater-1", text="Too dark").add(here)
+    remark(album, journal.SummaryVerdict, "rater-1", decision="rejected").add(here)
     thumbnail_choice(album, album.moment_at(1), "rater-1").add(here)
 
     camera.photo(here.videos / "party/1.jpg")
@@ -137,7 +137,7 @@ def test_an_albums_reviews_outlive_a_new_photo(results_kept, here, camera):
         shutil.rmtree(here.results)
     rescore(here)
     album, opinions = gallery(here)["party"], Opinions.of(here)
-    assert [comment.text for comment in opinions.on(album, "comment")] == ["Too dark"]
+    assert [comment.text for comment in opinions.on(album, journal.Comment)] == ["Too dark"]
     assert (opinions.verdict(album), opinions.cover(album).photo) == ("rejected", "0.jpg")
     assert not list(Library.open(here.results).available())
 
@@ -146,7 +146,7 @@ def test_a_rejected_photo_stays_rejected_in_another_album(here, camera):
     for name in ("bad/1.jpg", "bad/2.jpg", "bad/3.jpg", "good/4.jpg", "good/5.jpg"):
         camera.photo(here.videos / name)
     rescore(here)
-    remark(gallery(here)["bad"], "verdict", "rater-1", text="rejected").add(here)
+    remark(gallery(here)["bad"], journal.SummaryVerdict, "rater-1", decision="rejected").add(here)
     (here.videos / "bad/1.jpg").rename(here.videos / "good/1.jpg")
     rescore(here)
     assert {h.path.name for h in Library.open(here.results).available()} == {"4.jpg", "5.jpg"}

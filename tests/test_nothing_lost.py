@@ -111,7 +111,7 @@ class Shoot(RuleBasedStateMachine):
     def review(self, which):
         result = gallery(self.here)[pick(gallery(self.here), which)]
         text = f"Comment {next(self.numbers)}"
-        remark(result, "comment", "rater-1", text=text).add(self.here)
+        remark(result, journal.Comment, "rater-1", text=text).add(self.here)
         self.comments[text] = result.contents
 
     @precondition(lambda self: queue.waiting(self.here))
@@ -163,7 +163,7 @@ class Shoot(RuleBasedStateMachine):
             assert (text in said) == (not contents <= self.forgotten) or len(contents) > 1
             assert text in said or contents & self.forgotten
             for result in (result for result in results if result.contents == contents):
-                assert text in [comment.text for comment in opinions.on(result, "comment")]
+                assert text in [comment.text for comment in opinions.on(result, journal.Comment)]
         if self.grades:
             faces = Dataset.load(self.here.faces)
             now = pd.Series(faces.labels("smile")[:, 0], faces.table["picture"]).to_dict()

@@ -18,7 +18,7 @@ from helpers.cli import smilereel as command
 from helpers.media import read_frames, write_video
 from smilereel.media.clips import Excerpt, write_clip
 from smilereel.moments.highlights import episodes, worth
-from smilereel.review.journal import Entry
+from smilereel.review.journal import HighlightVerdict, SummaryVerdict, Thumbnail
 from smilereel.selects.library import Library
 from smilereel.selects.ranking import ranked
 from smilereel.selects.timeline import write_timeline
@@ -123,20 +123,23 @@ def test_reviewers_have_the_last_word(shoot):
 
     def on(highlight, kind, text="", time=None):
         time = highlight.apex.time if time is None else time
-        return Entry(kind=kind, who="test", content=highlight.content, time=time, text=text)
+        return kind(who="test", content=highlight.content, time=time, text=text)
 
     after = list(
-        ranked(results, [on(best, "highlight", "rejected"), on(worst, "highlight", "approved")])
+        ranked(
+            results,
+            [on(best, HighlightVerdict, "rejected"), on(worst, HighlightVerdict, "approved")],
+        )
     )
     assert [h.apex for h in after] == [worst.apex, *(h.apex for h in before[1:-1])]
     assert worst.result not in [
-        h.result for h in ranked(results, [on(worst, "verdict", "rejected")])
+        h.result for h in ranked(results, [on(worst, SummaryVerdict, "rejected")])
     ]
     long = next(h for h in before if "/A/" in str(h.path))
-    picked = [on(long, "thumbnail", time=long.start + 0.5), on(long, "verdict", "approved")]
+    picked = [on(long, Thumbnail, time=long.start + 0.5), on(long, SummaryVerdict, "approved")]
     assert next(ranked(results, picked)).apex.time == pytest.approx(long.start + 0.5, abs=0.03)
     assert next(
-        ranked(results, [on(long, "highlight", "approved", time=3)])
+        ranked(results, [on(long, HighlightVerdict, "approved", time=3)])
     ).start == pytest.approx(2, abs=0.03)
 
 

@@ -91,7 +91,7 @@ def _player(result: Result, time: float) -> None:
 
 
 def _faces(result: Result, moment: Moment, faces: pd.DataFrame, photo: Photo, zoom: float) -> None:
-    labels = journal.entries(workspace(), "label")
+    labels = journal.entries(workspace(), journal.Label)
     cards = st.container(horizontal=True)
     for face in faces.itertuples():
         number, box = face.person, (face.x, face.y, face.width, face.height)

@@ -12,7 +12,7 @@ import streamlit as st
 from smilereel.errors import SmilereelError
 from smilereel.reporting import previews
 from smilereel.results.result import Result
-from smilereel.review.journal import APPROVED, REJECTED, Entry
+from smilereel.review.journal import APPROVED, REJECTED, HighlightVerdict
 from smilereel.review.opinions import Opinions
 from smilereel.selects import ranking
 from smilereel.selects.export import exporting
@@ -80,7 +80,7 @@ def _card(highlight: Highlight, named: bool) -> None:
 
     def record(verdict: str) -> None:
         about = {"content": highlight.content, "name": highlight.path.name, "time": apex.time}
-        Entry(kind="highlight", who=access.who(), text=verdict, **about).add(workspace())  # type: ignore[arg-type]
+        HighlightVerdict(who=access.who(), decision=verdict, **about).add(workspace())  # type: ignore[arg-type]
 
     with st.container(horizontal=True, gap="xsmall"):
         verdict_buttons(f"{result.report.source_digest} {apex.frame}", highlight.verdict, record)

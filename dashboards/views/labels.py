@@ -29,7 +29,7 @@ mine: list[journal.Entry] = st.session_state.setdefault("labelled", [])
 def answer(face: Candidate, grade: int | None) -> None:
     with ui.explaining_errors():
         if grade is None:
-            mine.append(face.entry(kind="skip", who=access.who()).add(workspace))
+            mine.append(face.answer(journal.Skip, who=access.who()).add(workspace))
         else:
             crop = face.picture(workspace), face.crop_box
             mine.append(add_label(workspace, face, crop, grade, access.who(), face.split))
@@ -116,7 +116,7 @@ def overview(report: LabelReport) -> None:
 st.title("Labels")
 with st.container(border=True):
     labelling()
-if given := len(journal.entries(workspace, "label")):
+if given := len(journal.entries(workspace, journal.Label)):
     st.caption(f"{plural(given, 'label')} given in this dashboard. Each retrain takes them in.")
 if ingested := LabelReport.load(workspace.faces):
     overview(ingested)

@@ -37,7 +37,9 @@ def rate(result: Result) -> None:
                 st.warning("Please rate both.")
                 return
             for method, grade in ratings.items():
-                remark(result, "rating", access.who(), text=method, grade=grade).add(workspace)
+                remark(result, journal.Rating, access.who(), method=method, grade=grade).add(
+                    workspace
+                )
             st.rerun()
 
 
@@ -46,7 +48,7 @@ st.markdown(
     "Each video is summarised in two ways, shown in random order. Rate how well each tells its "
     "story."
 )
-mine = Opinions(e for e in journal.entries(workspace, "rating") if e.who == access.who())
+mine = Opinions(e for e in journal.entries(workspace, journal.Rating) if e.who == access.who())
 # With one face in a frame, the two methods are the same.
 groups = [
     r
@@ -54,7 +56,7 @@ groups = [
     if r.report.faces_scored > r.report.frames_with_faces > FRAMES
 ]
 groups.sort(key=lambda result: -result.report.faces_scored / result.report.frames)
-if waiting := [result for result in groups if not mine.on(result, "rating")]:
+if waiting := [result for result in groups if not mine.on(result, journal.Rating)]:
     st.caption(f"{ui.plain(waiting[0].source.name)}, one of {len(waiting)} left for you.")
     with ui.explaining_errors():
         rate(waiting[0])

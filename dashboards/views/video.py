@@ -18,7 +18,7 @@ ZOOM_FROM_SECONDS = 120
 workspace = data.workspace()
 
 
-def say(result: Result, kind: journal.Kind, text: str) -> None:
+def say(result: Result, kind: type[journal.Remark], text: str) -> None:
     remark(result, kind, access.who(), text=text).add(workspace)
 
 
@@ -112,7 +112,7 @@ def summary(result: Result, curves: data.Curves) -> None:
             help="Frames that span the video's moods, the least happy included.",
         )
         verdict = Opinions.of(workspace).verdict(result)
-        moments.verdict_buttons("summary", verdict, partial(say, result, "verdict"))
+        moments.verdict_buttons("summary", verdict, partial(say, result, journal.SummaryVerdict))
     length = st.slider(
         "Frames in the summary", 1, 12, min(result.report.settings["summary_frames"], 12), width=320
     )
@@ -132,10 +132,10 @@ def summary(result: Result, curves: data.Curves) -> None:
 def comments(result: Result) -> None:
     def post() -> None:
         if text := st.session_state["comment"].strip():
-            say(result, "comment", text)
+            say(result, journal.Comment, text)
 
     st.subheader("Comments", anchor=False)
-    for comment in Opinions.of(workspace).on(result, "comment"):
+    for comment in Opinions.of(workspace).on(result, journal.Comment):
         with st.container(border=True, gap="xxsmall"):
             st.caption(f"{ui.plain(comment.who)}, {ui.when(comment.at)}")
             st.text(comment.text)

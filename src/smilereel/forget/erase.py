@@ -15,6 +15,7 @@ from smilereel.results import albums, store
 from smilereel.results.pictures import write_pictures, write_timeline
 from smilereel.results.result import Result
 from smilereel.review.faces import CROPS
+from smilereel.review.journal import Label
 from smilereel.review.queue import build_queue
 from smilereel.storage import files
 from smilereel.storage.forgotten import Forgotten
@@ -84,9 +85,10 @@ def _erase_labels(labels: LabelErasure, top: Path) -> None:
 
 def _erase_reviews(erasure: Erasure, workspace: Workspace) -> None:
     going = {entry.id for entry in erasure.reviews}
-    in_use = {entry.crop for entry in erasure.inventory.reviews if entry.id not in going}
+    staying = [entry for entry in erasure.inventory.reviews if entry.id not in going]
+    in_use = {entry.crop for entry in staying if isinstance(entry, Label)}
     for entry in erasure.reviews:
-        if entry.crop and entry.crop not in in_use:
+        if isinstance(entry, Label) and entry.crop not in in_use:
             (workspace.reviews / CROPS / entry.crop).unlink(missing_ok=True)
         entry.path(workspace).unlink()
 

@@ -12,6 +12,7 @@ from smilereel.labels.rows import Row
 from smilereel.media import kinds
 from smilereel.media.identity import Footage, Item, mostly_within
 from smilereel.media.sources import Source, photos_in, real
+from smilereel.review.journal import Remark
 from smilereel.wording import folded, plural
 
 SHORTEST_HASH, SHOWN_HASH = 8, 12
@@ -176,7 +177,7 @@ def _labelled(name: str, inventory: Inventory) -> Iterator[Recording]:
     known |= {
         (entry.name, entry.content)
         for entry in inventory.reviews
-        if not entry.photos and entry.content not in albums
+        if not (isinstance(entry, Remark) and entry.photos) and entry.content not in albums
     }
     for written, content in sorted(known, key=str):
         path = Path(written.replace("\\", "/"))

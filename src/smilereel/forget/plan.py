@@ -20,7 +20,7 @@ from smilereel.labels.rows import Row
 from smilereel.media.identity import Item
 from smilereel.results.result import Result
 from smilereel.review.faces import CROPS
-from smilereel.review.journal import Entry
+from smilereel.review.journal import Entry, Label, Remark, Thumbnail
 from smilereel.review.opinions import PREFIX
 from smilereel.storage.forgotten import Forgotten, bar
 from smilereel.storage.outputs import Exported, Manifest
@@ -55,7 +55,7 @@ def plan(workspace: Workspace, name: str) -> Erasure:
     forgotten = forgotten.adding(digest for result in results for digest in result.digests)
     reviews = _reviews(target, inventory, forgotten)
     if not isinstance(target, LabelSource):
-        crops = [workspace.reviews / CROPS / entry.crop for entry in reviews if entry.crop]
+        crops = [workspace.reviews / CROPS / e.crop for e in reviews if isinstance(e, Label)]
         forgotten = forgotten.adding(h for crop in crops for h in hashes_of(crop))
 
     items = {item for result in touched for item in result.items.values()}
@@ -156,10 +156,10 @@ def _reviews(target: Target | None, inventory: Inventory, forgotten: Forgotten) 
     def goes(entry: Entry) -> bool:
         return (
             entry.content in forgotten
-            or entry.photo in forgotten
-            or (bool(entry.photos) and prefixes.issuperset(entry.photos))
+            or (isinstance(entry, Thumbnail) and entry.photo in forgotten)
+            or (isinstance(entry, Remark) and set() < set(entry.photos) <= prefixes)
             or entry.id in named
-            or (all_labels and entry.kind == "label")
+            or (all_labels and isinstance(entry, Label))
         )
 
     return list(filter(goes, inventory.reviews))

@@ -6,6 +6,7 @@ from html import escape
 from smilereel.expressions import TOP_GRADE
 from smilereel.reporting import previews
 from smilereel.results.result import Result
+from smilereel.review.journal import Comment, SummaryVerdict
 from smilereel.review.opinions import Opinions
 from smilereel.wording import clock
 from smilereel.workspace.layout import Workspace
@@ -48,10 +49,10 @@ def html_report(workspace: Workspace, result: Result) -> str:
         _image((result.folder / "timeline.png").read_bytes(), "png", "Group score"),
     ]
     notes = [*result.warnings]
-    verdicts = opinions.on(result, "verdict")
-    if verdicts and verdicts[-1].text:
-        notes.append(f"Summary {verdicts[-1].text} by {verdicts[-1].who}.")
-    notes += [f"{comment.who}: {comment.text}" for comment in opinions.on(result, "comment")]
+    verdicts = opinions.on(result, SummaryVerdict)
+    if verdicts and verdicts[-1].decision:
+        notes.append(f"Summary {verdicts[-1].decision} by {verdicts[-1].who}.")
+    notes += [f"{comment.who}: {comment.text}" for comment in opinions.on(result, Comment)]
     if notes:
         parts += ["<h2>Notes</h2><ul>", *(f"<li>{escape(note)}</li>" for note in notes), "</ul>"]
     return PAGE.format(

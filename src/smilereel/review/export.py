@@ -7,7 +7,7 @@ from smilereel.labels.readers.any_source import read_source
 from smilereel.labels.splits import ALBUM
 from smilereel.results.store import saved_results
 from smilereel.review.faces import CROPS
-from smilereel.review.journal import all_entries, entries
+from smilereel.review.journal import Label, all_entries, entries
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
 
@@ -15,7 +15,7 @@ from smilereel.workspace.layout import Workspace
 def export_labels(workspace: Workspace) -> None:
     """Write the journal's labels as a table. In a clone, the pictures are the last export's."""
     folder = workspace.labels / REVIEW_SOURCE
-    known = {entry.id for entry in all_entries(workspace) if entry.kind == "label"}
+    known = {entry.id for entry in all_entries(workspace) if isinstance(entry, Label)}
     if not known:
         return
     earlier = read_source(folder / TABLE).all_rows if (folder / TABLE).exists() else []
@@ -26,15 +26,14 @@ def export_labels(workspace: Workspace) -> None:
 
     # Labels that were pulled with DVC stay, even if their journal has not come through git yet.
     rows = [row.cells for row in earlier if row.cells.get(ENTRY) not in known]
-    for label in entries(workspace, "label"):
+    for label in entries(workspace, Label):
         original = workspace.reviews / CROPS / label.crop
         copy = folder / PICTURES / label.crop
         if original.exists() and not copy.exists():
             files.write(copy, original.read_bytes())
-        assert label.crop_box
         rows.append({
             "image": f"{PICTURES}/{label.crop}",
-            "smile": f"{label.grade:g}",
+            "smile": "cannot be judged" if label.grade is None else f"{label.grade:g}",
             "rater": label.who,
             "video": label.name,
             "time": f"{label.time:.4f}",

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel
@@ -11,13 +11,14 @@ from smilereel.arrays import Image
 from smilereel.faces import boxes
 from smilereel.media.picture import jpeg, resize, scaled
 from smilereel.results.result import Moment, Result
-from smilereel.review.journal import Entry, entries
+from smilereel.review.journal import Answer, Label, entries
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
 
 Box = tuple[float, float, float, float]
 CONTEXT, LARGEST_FACE = 0.6, 200  # face sizes kept around the box; pixels
 CROPS = "faces"
+A = TypeVar("A", bound=Answer)
 
 
 class Sighting(BaseModel):
@@ -34,17 +35,17 @@ class Sighting(BaseModel):
         time = 0 if moment.photo else moment.time
         return cls(content=item.sha256, name=item.path.name, time=time, box=box)
 
-    def among(self, said: Iterable[Entry]) -> list[Entry]:
+    def among(self, said: Iterable[A]) -> list[A]:
         """The entries about this face, though another model may have drawn its box differently."""
         return [
             entry
             for entry in said
-            if entry.content == self.content and abs((entry.time or 0) - self.time) < 1e-3
+            if entry.content == self.content and abs(entry.time - self.time) < 1e-3
             if boxes.iou(np.array([entry.box]), np.array([self.box])) > 0.4
         ]
 
-    def entry(self, **fields: object) -> Entry:
-        return Entry.model_validate(
+    def answer(self, kind: type[A], **fields: object) -> A:
+        return kind.model_validate(
             {name: getattr(self, name) for name in Sighting.model_fields} | fields
         )
 
@@ -64,17 +65,19 @@ def add_label(
     workspace: Workspace,
     face: Sighting,
     crop: tuple[bytes, Box],
-    grade: int,
+    grade: int | None,
     who: str,
     split: str = "",
-) -> Entry:
-    """A second opinion reuses the first one's picture, so that ingest sees one face."""
+) -> Label:
+    """Save a grade, or None for a smile that cannot be judged.
+
+    A second opinion reuses the first one's picture, so that ingest sees one face.
+    """
     picture, box = crop
     name = f"{hashlib.sha256(picture).hexdigest()[:32]}.jpg"
-    if earlier := face.among(entries(workspace, "label", content=face.content)):
-        name, box = earlier[0].crop, earlier[0].crop_box or box
+    if earlier := face.among(entries(workspace, Label, content=face.content)):
+        name, box = earlier[0].crop, earlier[0].crop_box
     else:
         files.write(workspace.reviews / CROPS / name, picture)
-    return face.entry(kind="label", who=who, grade=grade, crop=name, crop_box=box, split=split).add(
-        workspace
-    )
+    label = face.answer(Label, who=who, grade=grade, crop=name, crop_box=box, split=split)
+    return label.add(workspace)

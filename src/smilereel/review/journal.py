@@ -4,66 +4,152 @@ Two people, or two clones, can therefore never overwrite each other. Entries nam
 content, time and box, so they outlive renaming and rescoring.
 """
 
+import json
+import os
 import uuid
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Final, Literal, Self, TypeVar
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from smilereel.errors import DamagedError, check_format
 from smilereel.storage.records import Document
 from smilereel.workspace.layout import Workspace
 
-Kind = Literal["label", "skip", "verdict", "thumbnail", "comment", "highlight", "rating", "undo"]
-APPROVED, REJECTED = "approved", "rejected"
+APPROVED: Final = "approved"
+REJECTED: Final = "rejected"
+Box = tuple[float, float, float, float]
+Decision = Literal["approved", "rejected", ""]  # the last takes a verdict back
+AS_TEXT = Field(alias="text")  # format 1 keeps each kind's one string under this name
 
 
 class Entry(Document):
+    """What every kind of entry says: who entered it, when, and about which footage."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     id: str = Field(default_factory=lambda: uuid.uuid4().hex)
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
-    kind: Kind
     who: str
-    content: str = ""  # the SHA-256 of the video or photo, or of an album's listing
-    photos: tuple[str, ...] = ()  # of an album: how its photos' hashes began at the time
-    photo: str = ""  # the SHA-256 of the one chosen as its thumbnail
+    content: str  # the SHA-256 of the video or photo, or of an album's listing
     name: str = ""  # its file name at the time
-    time: float | None = None
-    box: tuple[float, float, float, float] | None = None
-    grade: float | None = None
-    text: str = ""  # a comment, a verdict, the method rated, or the id of the entry undone
-    crop: str = ""  # a label's picture, in reviews/faces
-    crop_box: tuple[float, float, float, float] | None = None
-    split: str = ""
 
     def path(self, workspace: Workspace) -> Path:
         return workspace.reviews / f"{self.at:%Y%m%d-%H%M%S-%f}-{self.id[:8]}.json"
 
-    def add(self, workspace: Workspace) -> "Entry":
+    def add(self, workspace: Workspace) -> Self:
         self.save(self.path(workspace))
         return self
 
 
-def entries(workspace: Workspace, *kinds: Kind, content: str | None = None) -> list[Entry]:
-    """Those not undone, oldest first."""
+class Answer(Entry):
+    """An entry about one face."""
+
+    time: float
+    box: Box
+    split: str = ""
+
+
+class Label(Answer):
+    kind: Literal["label"] = "label"
+    grade: float | None  # None if the smile cannot be judged
+    crop: str  # its picture, in reviews/faces
+    crop_box: Box
+
+
+class Skip(Answer):
+    kind: Literal["skip"] = "skip"
+
+
+class Remark(Entry):
+    """An entry about a whole video or album."""
+
+    photos: tuple[str, ...] = ()  # of an album: how its photos' hashes began at the time
+
+
+class Pick(BaseModel, frozen=True):
+    """One frame of a video, by its time, or one photo of an album, by its SHA-256."""
+
+    time: float
+    photo: str = ""
+
+
+class SummaryVerdict(Remark):
+    kind: Literal["verdict"] = "verdict"
+    decision: Annotated[Decision, AS_TEXT]
+    frames: tuple[Pick, ...] = ()  # the summary that was on screen, if that was recorded
+
+
+class Thumbnail(Remark):
+    kind: Literal["thumbnail"] = "thumbnail"
+    time: float
+    photo: str = ""  # in an album, the SHA-256 of the one chosen
+
+
+class Comment(Remark):
+    kind: Literal["comment"] = "comment"
+    text: str
+    about: Pick | None = None
+    edits: str = ""  # the id of the comment whose text this replaces
+
+
+class Rating(Remark):
+    """A study participant's mark for one method's summary."""
+
+    kind: Literal["rating"] = "rating"
+    method: Annotated[str, AS_TEXT]
+    grade: float
+
+
+class HighlightVerdict(Entry):
+    kind: Literal["highlight"] = "highlight"
+    decision: Annotated[Decision, AS_TEXT]
+    time: float
+
+
+class Undo(Entry):
+    kind: Literal["undo"] = "undo"
+    undoes: Annotated[str, AS_TEXT]  # an entry's id
+
+
+AnyEntry = Label | Skip | SummaryVerdict | Thumbnail | Comment | Rating | HighlightVerdict | Undo
+E = TypeVar("E", bound=Entry)
+_ANY_ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[AnyEntry, Field(discriminator="kind")])
+
+
+def entries(workspace: Workspace, *kinds: type[E], content: str | None = None) -> list[E]:
+    """List the entries of these kinds that have not been undone, oldest first."""
     every = all_entries(workspace)
-    undone = {entry.text for entry in every if entry.kind == "undo"}
+    undone = {entry.undoes for entry in every if isinstance(entry, Undo)}
     return [
         entry
         for entry in every
-        if entry.kind in kinds and entry.id not in undone and content in (None, entry.content)
+        if isinstance(entry, kinds) and entry.id not in undone and content in (None, entry.content)
     ]
 
 
 def all_entries(workspace: Workspace) -> list[Entry]:
-    names = (path.name for path in workspace.reviews.glob("[0-9]*.json"))
-    return [_read(workspace.reviews, name) for name in sorted(names)]
+    folder = os.fspath(workspace.reviews)
+    names = os.listdir(folder) if workspace.reviews.is_dir() else []  # noqa: PTH208 (speed)
+    return [_read(folder, name) for name in sorted(names) if _is_entry(name)]
 
 
 def undo(workspace: Workspace, entry: Entry) -> None:
-    Entry(kind="undo", who=entry.who, content=entry.content, text=entry.id).add(workspace)
+    Undo(who=entry.who, content=entry.content, undoes=entry.id).add(workspace)
+
+
+def _is_entry(name: str) -> bool:
+    return name[0].isdigit() and name.endswith(".json")
 
 
 @lru_cache(maxsize=200_000)
-def _read(folder: Path, name: str) -> Entry:
-    return Entry.load(folder / name)
+def _read(folder: str, name: str) -> Entry:
+    path = Path(folder, name)
+    try:
+        fields = json.loads(path.read_bytes())
+        check_format(fields["format"], Entry.model_fields["format"].default, path)
+        return _ANY_ENTRY.validate_python(fields)
+    except (ValueError, KeyError, TypeError):
+        raise DamagedError(f"{path}: damaged; {Entry.REMEDY}") from None

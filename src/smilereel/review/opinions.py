@@ -3,31 +3,40 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Self
+from typing import Self, TypeVar
 
 from smilereel.media.identity import mostly_within
 from smilereel.results.result import Moment, Result
-from smilereel.review.journal import Entry, Kind, entries
+from smilereel.review.journal import (
+    Decision,
+    E,
+    Entry,
+    HighlightVerdict,
+    Remark,
+    SummaryVerdict,
+    Thumbnail,
+    entries,
+)
 from smilereel.workspace.layout import Workspace
 
 PREFIX = 16  # hex digits of each photo's hash that an entry about an album keeps
-KINDS: tuple[Kind, ...] = ("verdict", "thumbnail", "comment", "highlight", "rating")
+R = TypeVar("R", bound=Remark)
 
 
-def remark(result: Result, kind: Kind, who: str, **fields: object) -> Entry:
+def remark(result: Result, kind: type[R], who: str, **fields: object) -> R:
     """An entry about a whole result. One about an album names the photos that it then held."""
     about = {
         "content": result.report.source_digest,
         "name": result.source.name,
         "photos": sorted(_prefixes(result)),
     }
-    return Entry.model_validate(about | {"kind": kind, "who": who} | fields)
+    return kind.model_validate(about | {"who": who} | fields)
 
 
-def thumbnail_choice(result: Result, moment: Moment, who: str) -> Entry:
+def thumbnail_choice(result: Result, moment: Moment, who: str) -> Thumbnail:
     item = result.item_at(moment)
     photo = item.sha256 if moment.photo else ""
-    return remark(result, "thumbnail", who, time=moment.time, name=item.path.name, photo=photo)
+    return remark(result, Thumbnail, who, time=moment.time, name=item.path.name, photo=photo)
 
 
 class Opinions:
@@ -40,38 +49,38 @@ class Opinions:
         self._of_albums: dict[int, frozenset[str]] = {}
         for order, entry in enumerate(self.entries):
             self._by_content[entry.content].append(order)
-            if entry.photos:
+            if isinstance(entry, Remark) and entry.photos:
                 self._of_albums[order] = frozenset(entry.photos)
 
     @classmethod
     def of(cls, workspace: Workspace) -> Self:
-        return cls(entries(workspace, *KINDS))
+        return cls(entries(workspace, Remark, HighlightVerdict))
 
-    def on_content(self, content: str, kind: Kind) -> list[Entry]:
+    def on_content(self, content: str, kind: type[E]) -> list[E]:
         """The entries about one video or photo."""
         return self._of_kind(self._by_content.get(content, ()), kind)
 
-    def on(self, result: Result, kind: Kind) -> list[Entry]:
+    def on(self, result: Result, kind: type[E]) -> list[E]:
         """The entries about a video, or about an album with more or fewer photos."""
         return self._of_kind(self._about(result), kind)
 
-    def verdict(self, result: Result, moment: Moment | None = None) -> str:
+    def verdict(self, result: Result, moment: Moment | None = None) -> Decision:
         """The last verdict on a result. One on an album stays with its photos if they move."""
         orders = set(self._about(result))
         if moment and moment.photo:
             prefix = result.item_at(moment).sha256[:PREFIX]
             orders |= {order for order, photos in self._of_albums.items() if prefix in photos}
-        verdicts = self._of_kind(orders, "verdict")
-        return verdicts[-1].text if verdicts else ""
+        verdicts = self._of_kind(orders, SummaryVerdict)
+        return verdicts[-1].decision if verdicts else ""
 
     def cover(self, result: Result) -> Moment | None:
         """The frame or photo last chosen as the thumbnail, if the result still has it."""
-        choices = self.on(result, "thumbnail")
+        choices = self.on(result, Thumbnail)
         if not choices:
             return None
         choice = choices[-1]
         if result.report.kind == "video":
-            return result.moment_at(choice.time or 0)
+            return result.moment_at(choice.time)
         for frame, item in result.items.items():
             if item.sha256 == choice.photo or (not choice.photo and item.path.name == choice.name):
                 return result.moment_at(frame)
@@ -91,8 +100,9 @@ class Opinions:
                     orders.add(order)
         return orders
 
-    def _of_kind(self, orders: Iterable[int], kind: Kind) -> list[Entry]:
-        return [self.entries[n] for n in sorted(orders) if self.entries[n].kind == kind]
+    def _of_kind(self, orders: Iterable[int], kind: type[E]) -> list[E]:
+        found = (self.entries[order] for order in sorted(orders))
+        return [entry for entry in found if isinstance(entry, kind)]
 
 
 @lru_cache(maxsize=64)

@@ -12,7 +12,7 @@ from smilereel.labels.values import TEST, TRAIN, VALIDATION
 from smilereel.results.result import Result
 from smilereel.results.store import saved_results
 from smilereel.review.candidates import Candidate, Candidates, candidates_of, prune, queue_folder
-from smilereel.review.journal import Entry, entries
+from smilereel.review.journal import Answer, entries
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
 
@@ -21,7 +21,7 @@ LENGTH = 200
 
 def build_queue(workspace: Workspace) -> int:
     """Choose from every result's candidates, and return the queue's length."""
-    said = _by_content(entries(workspace, "label", "skip"))
+    said = _by_content(entries(workspace, Answer))
     results = list(saved_results(workspace.results))
     prune(workspace, results)
     distinct = {result.report.source_digest: result for result in results}.values()
@@ -50,7 +50,7 @@ def waiting(workspace: Workspace) -> list[Candidate]:
     """The queue, less what anyone has labelled or skipped since it was built."""
     path = queue_folder(workspace) / "queue.json"
     queued = Candidates.validate_json(path.read_bytes()) if path.exists() else []
-    said = _by_content(entries(workspace, "label", "skip"))
+    said = _by_content(entries(workspace, Answer))
     return [c for c in queued if not c.among(said[c.content]) and (path.parent / c.crop).exists()]
 
 
@@ -69,7 +69,7 @@ def _dissimilar(candidates: list[Candidate]) -> Iterator[Candidate]:
 
 
 def _splits(
-    workspace: Workspace, results: list[Result], said: dict[str, list[Entry]]
+    workspace: Workspace, results: list[Result], said: dict[str, list[Answer]]
 ) -> dict[Result, str]:
     """Give each video or album one split for all its faces, and keep any that it already has."""
     ledger = splits.read_ledger(workspace.splits)
@@ -91,7 +91,7 @@ def _splits(
     }
 
 
-def _by_content(said: list[Entry]) -> dict[str, list[Entry]]:
+def _by_content(said: list[Answer]) -> dict[str, list[Answer]]:
     ordered = sorted(said, key=lambda entry: entry.content)
     return defaultdict(
         list, {key: list(group) for key, group in groupby(ordered, lambda e: e.content)}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smilereel.review.journal import entries
+from smilereel.review.journal import Rating, entries
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
 
@@ -25,7 +25,7 @@ def blind_order(who: str, content: str) -> list[str]:
 
 def findings(workspace: Workspace) -> Findings:
     """A person's last rating of a summary counts."""
-    last = {(e.who, e.content, e.text): e.grade or 0 for e in entries(workspace, "rating")}
+    last = {(e.who, e.content, e.method): e.grade for e in entries(workspace, Rating)}
     ratings = {
         method: [grade for key, grade in last.items() if key[2] == method] for method in METHODS
     }

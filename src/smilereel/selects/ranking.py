@@ -13,7 +13,7 @@ from smilereel.media.photo import photo_date
 from smilereel.moments.highlights import LEAST_GRADE, episodes, worth
 from smilereel.moments.likeness import Likeness
 from smilereel.results.result import Moment, Result
-from smilereel.review.journal import APPROVED, REJECTED, Entry
+from smilereel.review.journal import APPROVED, REJECTED, Entry, HighlightVerdict, SummaryVerdict
 from smilereel.review.opinions import Opinions
 
 
@@ -36,10 +36,10 @@ class Highlight:
         """The hash of its video or photo."""
         return self.result.item_at(self.apex).sha256
 
-    def holds(self, entry: Entry) -> bool:
+    def holds(self, entry: HighlightVerdict) -> bool:
         if self.apex.photo:
             return entry.content == self.content
-        return entry.time is not None and self.start <= entry.time < self.end
+        return self.start <= entry.time < self.end
 
 
 def ranked(
@@ -83,9 +83,8 @@ def _without_repeats(highlights: list[Highlight]) -> Iterator[Highlight]:
 
 def why_fewer(found: int, asked: int, min_faces: int, reviews: Sequence[Entry]) -> str:
     crowd = f" with {min_faces} or more faces" if min_faces > 1 else ""
-    rejections = (
-        ", and rejected ones not at all" if any(e.text == REJECTED for e in reviews) else ""
-    )
+    decisions = {e.decision for e in reviews if isinstance(e, HighlightVerdict | SummaryVerdict)}
+    rejections = ", and rejected ones not at all" if REJECTED in decisions else ""
     return (
         f"Only {found} of the {asked} moments asked for: no others reach a group score of "
         f"{LEAST_GRADE:g}{crowd}. A held smile or a burst of photos counts once{rejections}."
@@ -122,13 +121,17 @@ def _reviewed(
     """A verdict on a moment outranks one on its video, whose approval covers its chosen frame."""
     chosen = opinions.cover(result)
     cover = chosen or result.apex
-    approved_elsewhere = _outside(result, highlights, opinions.on(result, "highlight"), min_faces)
+    approved_elsewhere = _outside(
+        result, highlights, opinions.on(result, HighlightVerdict), min_faces
+    )
     for highlight in [*highlights, *approved_elsewhere]:
-        own = list(filter(highlight.holds, opinions.on_content(highlight.content, "highlight")))
+        own = list(
+            filter(highlight.holds, opinions.on_content(highlight.content, HighlightVerdict))
+        )
         is_cover = cover is not None and _covers(highlight, cover)
         overall = opinions.verdict(result, highlight.apex)
         inherited = overall if overall == REJECTED or is_cover else ""
-        verdict = own[-1].text if own else inherited
+        verdict = own[-1].decision if own else inherited
         if chosen and is_cover and chosen.n_faces >= min_faces:
             highlight = replace(highlight, apex=chosen)
         yield replace(highlight, verdict=verdict) if verdict else highlight
@@ -141,16 +144,16 @@ def _covers(highlight: Highlight, moment: Moment) -> bool:
 
 
 def _outside(
-    result: Result, highlights: list[Highlight], said: list[Entry], min_faces: int
+    result: Result, highlights: list[Highlight], said: list[HighlightVerdict], min_faces: int
 ) -> list[Highlight]:
     """Approved moments of a video that its present scores do not make a highlight."""
     extra: list[Highlight] = []
     last_word = {entry.time: entry for entry in said}
     for entry in last_word.values() if result.report.kind == "video" else ():
         others = [*highlights, *extra]
-        if entry.text != APPROVED or any(h.holds(entry) for h in others):
+        if entry.decision != APPROVED or any(h.holds(entry) for h in others):
             continue
-        moment = result.moment_at(entry.time or 0)
+        moment = result.moment_at(entry.time)
         frames = result.table("frames", ["frame", "time", "shot"]).set_index("frame")
         shot = frames.loc[frames["shot"] == frames["shot"][moment.frame], "time"]
         start = max(moment.time - 1, shot.min(), *(h.end for h in others if h.end <= moment.time))
