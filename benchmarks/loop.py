@@ -16,7 +16,7 @@ from smilereel.geometry import CHIP
 from smilereel.labels.dataset import Dataset, LabelReport
 from smilereel.models.bundle import STARTERS, Bundle
 from smilereel.pretraining import augment
-from smilereel.registry.versions import ranking, versions
+from smilereel.registry.versions import versions
 from smilereel.training.challenger import compare, fit_challenger
 from smilereel.training.evaluate import predict
 from smilereel.workspace.layout import Workspace
@@ -130,13 +130,12 @@ def tables():
         for name, version in zip(
             ("Encoder", "PHOG + LPQ (`paper`)"), versions(Workspace(root)), strict=True
         ):
-            figures = (
-                ranking(version.training.metrics)[1][method.lower()] for method in methods[0][1:]
-            )
+            ranked = version.training.metrics.ranking().methods
+            figures = (ranked[method.lower()] for method in methods[0][1:])
             methods.append(
                 (
                     name,
-                    *(f"{m['mae']:.3f} ({m['mae_low']:.2f}-{m['mae_high']:.2f})" for m in figures),
+                    *(f"{m.mae:.3f} ({m.mae_low:.2f}-{m.mae_high:.2f})" for m in figures),
                 )
             )
 

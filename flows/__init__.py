@@ -1,1 +1,1 @@
-"""The Prefect flows: ingest, train, score and retrain."""
+"""The Prefect flows: retrain, and its subflows ingest, train, gate and rescore."""

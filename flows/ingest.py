@@ -1,21 +1,30 @@
-"""The ingest flow: data/labels to data/faces. It is the first stage of dvc.yaml."""
+"""The ingest flow: data/labels to data/faces."""
 
 from pathlib import Path
 
 from prefect import flow
 
-from smilereel.labels.aligning import Aligner
-from smilereel.labels.ingest import read_labels, write_dataset
-from smilereel.workspace.layout import Workspace
+from smilereel.pipeline import ingest as stage
+from smilereel.pipeline.stages import pending_inputs
+from smilereel.workspace import dvc, labelling
 
-from .steps import step
+from .common import FLOW, named_task, reported
+
+gather_labels = named_task(labelling.gather_labels, "gather labels")
+check_stage = named_task(pending_inputs, "check the stage", run_name="check {stage}")
+build_faces = named_task(stage.build_faces, "find and align faces")
+commit_stage = named_task(dvc.commit_stage, "commit to DVC", run_name="commit {stage}")
 
 
-@flow(name="smilereel-ingest")
-def ingest(root: str) -> None:
-    workspace = Workspace(Path(root))
-    reading = step(read_labels)(workspace)
-    aligner = Aligner(workspace.state / "cache/faces.sqlite", workspace.params.ingest.detector)
-    aligned = step(aligner.align)(reading.labels)
-    step(write_dataset)(workspace, reading, aligned)
-    print(f"Processed {aligner.processed:,} new or changed pictures.")
+@flow(name="smilereel-ingest", **FLOW)
+def ingest(root: str, sources: list[str] | None = None, must_take: bool = False) -> None:
+    """Copy in `sources`, and find the faces of all labels. With `must_take`, none is a failure."""
+    with reported(root) as workspace:
+        names = gather_labels(workspace, [Path(source) for source in sources or ()])
+        inputs = check_stage(workspace, "ingest")
+        if inputs is not None:
+            build_faces(workspace)
+            commit_stage(workspace, "ingest", inputs)
+        stage.describe(workspace, inputs is not None)
+        if must_take:
+            labelling.check_taken(workspace, names)

@@ -13,7 +13,7 @@ from prefect.states import Crashed
 from prefect.types.entrypoint import EntrypointType
 
 from smilereel.errors import SmilereelError
-from smilereel.servers.timetable import timezone
+from smilereel.servers.timetable import next_retrain, timezone
 from smilereel.workspace import sync
 from smilereel.workspace.layout import Workspace
 
@@ -21,7 +21,7 @@ from .retrain import retrain
 
 
 def serve_here(workspace: Workspace) -> None:
-    """Blocks. The last server's deployment goes first, with its missed runs and its held slot."""
+    """Run the schedule until stopped. The last deployment goes first, with its missed runs."""
     name = f"{workspace.params.schedule.name}-local"
     with get_client(sync_client=True) as client, suppress(ObjectNotFound):
         old = client.read_deployment_by_name(f"{retrain.name}/{name}")
@@ -37,6 +37,7 @@ def serve_here(workspace: Workspace) -> None:
 
 
 def deploy(workspace: Workspace, work_pool: str) -> str:
+    """Put the schedule on a work pool, and give the deployment's name."""
     with get_client(sync_client=True) as client:
         try:
             client.read_work_pool(work_pool)
@@ -47,7 +48,8 @@ def deploy(workspace: Workspace, work_pool: str) -> str:
             ) from None
     parameters = {"root": str(workspace.root)}
     if workspace.params.schedule.sync:
-        parameters = dict(zip(("repository", "branch"), sync.origin_of(workspace), strict=True))
+        repository, branch = sync.origin_of(workspace)
+        parameters = {"repository": repository, "branch": branch}
     name = workspace.params.schedule.name
     _deployment(workspace, name, parameters, work_pool_name=work_pool).apply()
     return f"{retrain.name}/{name}"
@@ -56,6 +58,7 @@ def deploy(workspace: Workspace, work_pool: str) -> str:
 def _deployment(
     workspace: Workspace, name: str, parameters: dict[str, str], **where: Any
 ) -> RunnerDeployment:
+    next_retrain(workspace)  # refuses a schedule that Prefect cannot run
     # Runs missed while nothing was listening all arrive together: one runs, the rest are cancelled.
     one_at_a_time = ConcurrencyLimitConfig(
         limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW

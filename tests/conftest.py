@@ -1,15 +1,16 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
 import smilereel
+from helpers.cli import run, unavailable
 from helpers.cli import smilereel as command
-from helpers.cli import unavailable
 from helpers.media import read_frames, write_video
-from helpers.workspaces import background, copy_workspace, write_team_labels
+from helpers.workspaces import background, copy_workspace, set_params, write_team_labels
 from smilereel.media.photo import Photo
 from smilereel.processes import free_port
 from smilereel.samples import fetch_samples
@@ -116,18 +117,22 @@ def team_labels(once, crying_then_smiling):
 
 @pytest.fixture(scope="session")
 def prefect_api(tmp_path_factory):
-    """A real server that tests share, which spares each command starting its own."""
+    """A real server that tests share, which spares each command starting its own.
+
+    Its database is in memory, where it has one connection. On disk, SQLite refuses a request
+    that reads and then writes whenever one of the server's own services writes in between.
+    """
     home, port = tmp_path_factory.mktemp("prefect"), free_port()
     url = f"http://127.0.0.1:{port}/api"
+    app = ("--factory", "prefect.server.api.server:create_app", "--port", port, "--no-access-log")
     with background(
-        "prefect",
-        "server",
-        "start",
-        "--port",
-        port,
+        "uvicorn",
+        *app,
         cwd=home,
         health=f"{url}/health",
         PREFECT_HOME=home,
+        PREFECT_SERVER_DATABASE_CONNECTION_URL="sqlite+aiosqlite:///:memory:",
+        PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false",
         PREFECT_SERVER_UI_ENABLED="false",
     ):
         yield {"PREFECT_API_URL": url, "PREFECT_HOME": str(home)}
@@ -159,3 +164,30 @@ def retrained(once, team_labels, short_smile, group_photo):
 def workspace(retrained, tmp_path):
     """A copy of it to change."""
     return copy_workspace(retrained, tmp_path / "workspace")
+
+
+@pytest.fixture(scope="session")
+def empty_mlflow(once):
+    """MLflow's database with nothing in it, which takes longer to make than a model to train."""
+
+    def make(root):
+        init_workspace(root)
+        script = """
+from smilereel.registry.mlflow_store import tracking
+from smilereel.workspace.layout import Workspace
+with tracking(Workspace.current()): pass
+"""
+        run(sys.executable, "-c", script, cwd=root)
+
+    return once("empty", make) / "mlflow.db"
+
+
+@pytest.fixture
+def fresh(tmp_path, team_labels, short_smile, empty_mlflow):
+    """A workspace with labels and a video, in which nothing has run."""
+    root = init_workspace(tmp_path / "workspace").root
+    shutil.copy(empty_mlflow, root)
+    shutil.copytree(team_labels.parent, root / "data/labels/team")
+    shutil.copy(short_smile, root / "data/videos/smile.mp4")
+    set_params(root, train={"rivals": False})
+    return root

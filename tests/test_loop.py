@@ -2,6 +2,7 @@
 
 import base64
 import json
+import shutil
 import sqlite3
 import urllib.request
 from pathlib import Path
@@ -49,7 +50,11 @@ def test_a_result_can_be_traced_to_its_model_data_and_parameters(retrained):
     lock = yaml.safe_load((retrained / "dvc.lock").read_text())
     assert report(retrained, "smile")["model_digest"] == training["digest"]
     assert training["data_hash"] == lock["stages"]["train"]["deps"][0]["md5"]
-    assert training["git_commit"] == git(retrained, "rev-parse", "HEAD").strip()
+    labels = git(retrained, "show", f"{training['git_commit']}:data/labels.dvc")
+    assert lock["stages"]["ingest"]["deps"][1]["md5"] in labels
+    assert git(retrained, "rev-parse", f"{training['git_commit']}^") == git(
+        retrained, "rev-parse", "HEAD"
+    )
 
     client = registry(retrained)
     version = client.get_model_version_by_alias("smilereel", "champion")
@@ -96,8 +101,11 @@ def test_a_moved_workspace_retrains_nothing_and_then_writes_only_to_its_new_plac
     assert stamps(retrained / "mlartifacts") == before
 
 
-def test_a_model_trained_on_shuffled_labels_is_refused(team_labels, tmp_path, with_prefect):
+def test_a_model_trained_on_shuffled_labels_is_refused(
+    team_labels, empty_mlflow, tmp_path, with_prefect
+):
     root = init_workspace(tmp_path / "workspace").root
+    shutil.copy(empty_mlflow, root)
     table = pd.read_csv(team_labels)
     table["image"] = [team_labels.parent / name for name in table["image"]]
     table["smile"] = table["smile"].sample(frac=1, random_state=0).to_numpy()
@@ -191,9 +199,14 @@ def test_mlflow_serves_the_champion_on_photos(retrained, workspace, group_photo)
         group, chart = ask(group_photo, workspace / "results/smile/timeline.png")
         with pytest.raises(urllib.error.HTTPError, match="400"):
             ask(workspace / "params.yaml")
-    expected = smilereel.score(group_photo, model=workspace / "models/2").apex.group
-    assert (group["n_faces"], group["group"]) == (5, pytest.approx(expected, abs=1e-3))
-    assert (chart["n_faces"], chart["smile"]) == (0, None)
+    expected = smilereel.score(group_photo, model=workspace / "models/2")
+    assert (group["n_faces"], group["group"]) == (5, pytest.approx(expected.apex.group, abs=1e-3))
+    assert (chart["n_faces"], chart["smile"], chart["faces"]) == (0, None, [])
+    assert group["model_version"] == chart["model_version"] == "2"
+    columns = ["x", "y", "width", "height", "smile"]
+    assert pd.DataFrame(group["faces"])[columns].to_numpy() == pytest.approx(
+        expected.faces[columns].to_numpy(), abs=0.06
+    )
 
 
 def test_the_demo_shows_pictures_and_then_an_honest_refusal(tmp_path):

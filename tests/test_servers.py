@@ -23,18 +23,8 @@ from helpers.workspaces import (
     wait_until,
 )
 from smilereel.processes import answers, free_port
-from smilereel.workspace.init import init_workspace
 from smilereel.workspace.layout import Workspace
 from smilereel.workspace.runs import history
-
-
-@pytest.fixture
-def fresh(tmp_path, team_labels, short_smile):
-    root = init_workspace(tmp_path / "workspace").root
-    shutil.copytree(team_labels.parent, root / "data/labels/team")
-    shutil.copy(short_smile, root / "data/videos/smile.mp4")
-    set_params(root, train={"rivals": False})
-    return root
 
 
 def test_up_retrains_on_schedule_and_stops_everything(fresh):
@@ -68,9 +58,12 @@ def test_runs_missed_while_the_schedule_was_down_are_not_replayed(fresh, with_pr
 
     def api(path, body=None):
         reply = httpx.request(
-            "GET" if body is None else "POST", f"{os.environ['PREFECT_API_URL']}/{path}", json=body
+            "GET" if body is None else "POST",
+            f"{os.environ['PREFECT_API_URL']}/{path}",
+            json=body,
+            timeout=60,
         )
-        return reply.json() if reply.is_success else {}
+        return {} if reply.status_code == 404 else reply.raise_for_status().json()
 
     def deployment():
         return api("deployments/name/smilereel-retrain/missed-local").get("id")

@@ -23,9 +23,10 @@ def champion_figures(needing: str = "mae") -> dict[str, float] | None:
     """On the team's own faces: the test side if it has enough, or else the validation side."""
     champion, known = Champion.of(workspace()).version, versions(workspace())
     if champion == STARTER:
-        sides = known[-1].training.metrics[STARTER] if known else {}
+        trained = [version.training.metrics.of(STARTER) for version in known]
     else:
-        sides = next((v.training.metrics["gp"] for v in known if v.version == champion), {})
+        trained = [v.training.metrics.of("gp") for v in known if v.version == champion]
+    sides = trained[-1].model_dump() if trained else {}
     enough = (sides.get(side, {}) for side in ("test", "validation"))
     return next(
         (

@@ -61,11 +61,11 @@ def error_chart(rows: pd.DataFrame, mark: str) -> alt.LayerChart:
 
 def history() -> None:
     rows = [
-        {"name": titled(name), "ours": name == champion.version} | figures
+        {"name": titled(name), "ours": name == champion.version} | figures.model_dump()
         for name, version in known.items()
-        if (figures := versions.ranking(version.training.metrics)[1].get("gp"))
+        if (figures := version.training.metrics.ranking().methods.get("gp"))
     ]
-    side, methods = versions.ranking(known[names[0]].training.metrics)
+    side, methods = known[names[0]].training.metrics.ranking()
     left, right = st.columns(2, gap="large")
     if rows:
         left.markdown("**Error across versions.** Lower is better; orange is in use.")
@@ -73,7 +73,7 @@ def history() -> None:
     if methods:
         right.markdown(f"**Version {names[0]} (GP) against other methods**, on the {side} faces.")
         bars = [
-            {"name": n.title() if n == STARTER else n.upper(), "ours": n == "gp"} | m
+            {"name": n.title() if n == STARTER else n.upper(), "ours": n == "gp"} | m.model_dump()
             for n, m in methods.items()
         ]
         right.altair_chart(error_chart(pd.DataFrame(bars), "bar"))

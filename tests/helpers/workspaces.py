@@ -1,6 +1,5 @@
 """Workspaces, labels and servers for the tests of the retraining loop."""
 
-import json
 import shutil
 import subprocess
 import time
@@ -11,9 +10,12 @@ import pandas as pd
 import psutil
 import yaml
 
-from helpers.cli import BIN, environment, run, smilereel
+from helpers.cli import BIN, environment, run
 from smilereel.expressions import STAGES
 from smilereel.processes import answers
+from smilereel.registry.versions import versions
+from smilereel.scoring.choice import Champion
+from smilereel.workspace.layout import Workspace
 
 
 def write_team_labels(folder, frames, grades):
@@ -43,13 +45,13 @@ def copy_workspace(root, to):
 
 
 def models(root):
-    listed = json.loads(smilereel("models", "list", "--json", cwd=root).stdout)
-    return {entry["version"]: entry for entry in listed}
+    """The records of the workspace's versions, after the starter."""
+    records = {version.version: version.model_dump() for version in versions(Workspace(root))}
+    return {"starter": {}} | records
 
 
 def champion(root):
-    [version] = [version for version, entry in models(root).items() if entry["champion"]]
-    return version
+    return Champion.of(Workspace(root)).version
 
 
 def git(root, *arguments):

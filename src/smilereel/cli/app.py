@@ -1,6 +1,10 @@
 """The table of commands, and the one place where errors become messages."""
 
+import atexit
+import gc
 import sys
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -48,10 +52,20 @@ def options(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Take the options that come before a command."""
+    """Take the options that come before a command, and upgrade the workspace that it runs in."""
+    from smilereel.workspace.layout import Workspace
+    from smilereel.workspace.upgrade import upgrade
+
+    with suppress(OSError):  # a read-only workspace can still be read
+        if workspace := Workspace.around(Path.cwd()):
+            upgrade(workspace)
 
 
 def main() -> None:
+    # The libraries make a million lasting objects as they load. By default the garbage collector
+    # goes through them again and again, and once more at exit, which is a quarter of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="smilereel")

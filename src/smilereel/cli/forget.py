@@ -25,8 +25,7 @@ def forget(
     from smilereel.forget.plan import plan
     from smilereel.forget.purge import purge
     from smilereel.forget.remains import remains
-    from smilereel.registry.challenge import ingest_labels
-    from smilereel.servers.prefect_server import connected
+    from smilereel.pipeline.ingest import ingest_labels
     from smilereel.workspace.layout import Workspace
     from smilereel.workspace.runs import operation
 
@@ -41,8 +40,7 @@ def forget(
         except Abort:
             raise SmilereelError("Nothing was erased. --yes erases without asking.") from None
         erase(erasure)
-        with connected(workspace):
-            ingest_labels(workspace, quiet=True)
+        ingest_labels(workspace)
         purge(erasure)
     held = list(remains(erasure))
     print(f"Erased from this workspace{', except as follows' if held else ''}.")

@@ -76,9 +76,11 @@ def mirror() -> None:
 
 def _mirror(workspace: Workspace) -> None:
     from smilereel.registry.mirror import mirror
-    from smilereel.registry.mlflow_store import TrackingError
+    from smilereel.registry.mlflow_basics import TrackingError
 
     try:
-        mirror(workspace)
+        note = mirror(workspace, by_a_person=True)
     except TrackingError as error:
-        print(f"note: {error}. The next retrain will move its `champion` alias.", file=sys.stderr)
+        note = f"{error}. The next retrain will move its `champion` alias."
+    if note:
+        print(f"note: {note}", file=sys.stderr)

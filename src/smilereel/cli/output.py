@@ -4,13 +4,12 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from smilereel.errors import problems_of
 
-def complain(problem: object) -> None:
-    if isinstance(problem, OSError) and problem.strerror:
-        problem = (
-            f"{problem.filename}: {problem.strerror}" if problem.filename else problem.strerror
-        )
-    print(f"error: {problem}", file=sys.stderr)
+
+def complain(problem: BaseException | str) -> None:
+    for line in [problem] if isinstance(problem, str) else problems_of(problem):
+        print(f"error: {line}", file=sys.stderr)
 
 
 @contextmanager

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from smilereel.cli.workspace import orchestrated
 from smilereel.errors import SmilereelError
 
 if TYPE_CHECKING:
@@ -66,13 +65,17 @@ def deploy(
     ] = False,
 ) -> None:
     """Put the retraining schedule on your team's Prefect workers."""
+    from smilereel.servers.prefect_server import connected
+    from smilereel.workspace.layout import Workspace
+
     if not (work_pool or serve):
         raise SmilereelError("Say which work pool: smilereel deploy --work-pool NAME")
     if not os.environ.get("PREFECT_API_URL"):
         raise SmilereelError(
             "Set PREFECT_API_URL to your team's Prefect server, or use `smilereel up`."
         )
-    with orchestrated(None) as workspace:
+    workspace = Workspace.current()
+    with connected(workspace):
         from smilereel.flows.schedule import deploy, serve_here
 
         if serve:

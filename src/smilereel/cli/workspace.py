@@ -1,44 +1,16 @@
 """The commands that fill a workspace and learn from it."""
 
-from __future__ import annotations
-
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from typer import Argument, Exit, Option
-
-from smilereel.cli.output import complain
-from smilereel.errors import SmilereelError
-
-if TYPE_CHECKING:
-    from smilereel.workspace.layout import Workspace
+from typer import Argument, Option
 
 Sources = Annotated[
     list[Path] | None, Argument(metavar="[SOURCE...]", help="Label files or folders.")
 ]
 Stage = Annotated[bool, Option("--stage", hidden=True, help="Run as a stage of dvc.yaml.")]
-
-
-@contextmanager
-def orchestrated(kind: str | None, exclusive: bool = True) -> Iterator[Workspace]:
-    """The current workspace, with Prefect ready. A `kind` of run is locked and recorded."""
-    from smilereel.servers.prefect_server import connected
-    from smilereel.workspace.layout import Workspace
-    from smilereel.workspace.runs import operation
-
-    workspace = Workspace.current()
-    with operation(workspace, kind, exclusive) if kind else nullcontext():
-        workspace.params  # noqa: B018 (a mistake in it is better found before a server starts)
-        with connected(workspace):
-            try:
-                yield workspace
-            finally:
-                if steps := sys.modules.get("smilereel.flows.steps"):
-                    steps.flush()
 
 
 def init(folder: Annotated[Path, Argument(metavar="DIR")] = Path()) -> None:
@@ -53,15 +25,25 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")] = Path()) -> None:
 
 def ingest(sources: Sources = None, stage: Stage = False) -> None:
     """Copy labels into the workspace, and find and align their faces."""
-    from smilereel.registry.challenge import ingest_labels
+    from smilereel.pipeline.ingest import build_faces, ingest_labels
+    from smilereel.pipeline.stages import run_by_dvc
+    from smilereel.servers import prefect_server
+    from smilereel.servers.orchestration import orchestrated
+    from smilereel.workspace.layout import Workspace
+    from smilereel.workspace.runs import operation
 
-    with orchestrated(None if stage else "ingest") as workspace:
-        if stage:
+    workspace = Workspace.current()
+    if stage:
+        with run_by_dvc(workspace):
+            build_faces(workspace)
+    elif prefect_server.is_running(workspace):
+        with orchestrated(workspace, "ingest") as root:
             from smilereel.flows.ingest import ingest as ingest_flow
 
-            ingest_flow(str(workspace.root))
-        else:
-            ingest_labels(workspace, sources or ())
+            ingest_flow(root, [str(source) for source in sources or ()], must_take=True)
+    else:  # a server of its own would take longer to start than most ingests take
+        with operation(workspace, "ingest"):
+            ingest_labels(workspace, sources or (), report=True)
 
 
 def train(
@@ -69,32 +51,32 @@ def train(
     stage: Stage = False,
 ) -> None:
     """Train a challenger and judge it. The champion does not change."""
-    from smilereel.registry import challenge
+    from smilereel.pipeline.stages import run_by_dvc
+    from smilereel.servers.orchestration import orchestrated
+    from smilereel.workspace.layout import Workspace
 
-    with orchestrated(None if stage else "train") as workspace, TemporaryDirectory() as aside:
-        if stage:
-            return _train_flow(workspace)
-        settings, trained = workspace.params.train, workspace.trained
-        off_pipeline = settings.changed(preset=preset) != settings
-        challenge.ingest_labels(workspace)
-        if off_pipeline:
-            _train_flow(workspace, preset, aside)
-            trained = Path(aside)
-        else:
-            challenge.train_model(workspace)
-        if reason := challenge.why_untrained(trained):
-            raise SmilereelError(reason)
-        challenge.register_and_gate(workspace, trained, may_promote=False)
-        return challenge.mirror_registry(workspace)
+    workspace = Workspace.current()
+    if stage:
+        from smilereel.pipeline.train import train as train_stage
+
+        with run_by_dvc(workspace):
+            train_stage(workspace)
+    else:
+        with orchestrated(workspace, "train") as root:
+            from smilereel.flows.experiments import challenge
+
+            challenge(root, preset)
 
 
 def retrain() -> None:
     """Ingest, train, promote a better model, and score new footage."""
-    with orchestrated("retrain") as workspace:
+    from smilereel.servers.orchestration import orchestrated
+    from smilereel.workspace.layout import Workspace
+
+    with orchestrated(Workspace.current(), "retrain") as root:
         from smilereel.flows.retrain import retrain as retrain_flow
 
-        for problem in retrain_flow(str(workspace.root)):
-            complain(problem)
+        retrain_flow(root)
 
 
 def rescore(
@@ -102,30 +84,26 @@ def rescore(
     everything: Annotated[bool, Option("--all", help="Also redo older models' results.")] = False,
 ) -> None:
     """Score the workspace's new and changed footage with the champion."""
-    with orchestrated("rescore", exclusive=False) as workspace:
-        from smilereel.flows.score import rescore as rescore_flow
+    from smilereel.servers.orchestration import orchestrated
+    from smilereel.workspace.layout import Workspace
 
-        problems = rescore_flow(
-            str(workspace.root), everything, [str(v.resolve()) for v in videos or ()]
-        )
-    for problem in problems:
-        complain(problem)
-    raise Exit(bool(problems))
+    with (
+        orchestrated(Workspace.current(), "rescore", exclusive=False) as root,
+        TemporaryDirectory() as scratch,
+    ):
+        from smilereel.flows.rescore import rescore as rescore_flow
+
+        listed = Path(scratch) / "footage.json"
+        listed.write_text(json.dumps([str(video.absolute()) for video in videos or ()]))
+        rescore_flow(root, everything, str(listed) if videos else None)
 
 
 def compare(sources: Sources = None) -> None:
     """Compare pixels and LBP, of the SAPP and the CAPP, as paper 2's Tables I and II do."""
-    from smilereel.registry.challenge import ingest_labels
+    from smilereel.servers.orchestration import orchestrated
+    from smilereel.workspace.layout import Workspace
 
-    with orchestrated("compare") as workspace:
-        from smilereel.flows.train import compare_features
+    with orchestrated(Workspace.current(), "compare") as root:
+        from smilereel.flows.experiments import compare as compare_flow
 
-        ingest_labels(workspace, sources or ())
-        for title, table in compare_features(str(workspace.root)).titled().items():
-            print(f"\n{title}\n{table.to_string(na_rep='-')}")
-
-
-def _train_flow(workspace: Workspace, preset: str | None = None, aside: str | None = None) -> None:
-    from smilereel.flows.train import train as train_flow
-
-    train_flow(str(workspace.root), preset, aside)
+        compare_flow(root, [str(source) for source in sources or ()])

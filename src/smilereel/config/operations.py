@@ -1,12 +1,12 @@
-"""The settings for rescoring, MLflow, the schedule and the servers."""
+"""The settings for rescoring, MLflow, notifications, the schedule and the servers."""
 
-from datetime import datetime
 from zoneinfo import available_timezones
 
-from cronsim import CronSim, CronSimError
 from pydantic import field_validator
 
 from smilereel.config.section import Section, setting
+
+CRON_HINT = "give minute, hour, day, month and weekday"
 
 
 class RescoreSettings(Section):
@@ -14,12 +14,17 @@ class RescoreSettings(Section):
     all: bool = setting(False, "have retrain also redo the results of older models")
     dask_scheduler: str | None = setting(None, "such as tcp://host:8786")
     validation_share: float = setting(0.25, "of the labelling queue, drawn at random", ge=0, le=1)
+    drift_margin: float = setting(0.15, "alarm at this much more unscored or unsure", ge=0, le=1)
 
 
 class TrackingSettings(Section):
     experiment: str = setting("smilereel", "MLflow experiment", min_length=1)
     model: str = setting("smilereel", "MLflow registered model", pattern=r"^[^/:@]+$")
     log_faces: bool = setting(False, "also log a picture of the worst-graded faces")
+
+
+class NotifySettings(Section):
+    urls: tuple[str, ...] = setting((), "Apprise addresses; $NAME is an environment variable")
 
 
 class ScheduleSettings(Section):
@@ -31,10 +36,9 @@ class ScheduleSettings(Section):
     @field_validator("cron")
     @classmethod
     def _is_cron(cls, cron: str) -> str:
-        try:
-            CronSim(cron, datetime.now())
-        except CronSimError as error:
-            raise ValueError(f"{error}; give minute, hour, day, month and weekday") from None
+        """Check only the shape. Prefect's parser, which scoring may not import, does the rest."""
+        if len(cron.split()) < 5 and not cron.startswith("@"):
+            raise ValueError(CRON_HINT)
         return cron
 
     @field_validator("timezone")

@@ -8,6 +8,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from smilereel.config.ingest import IngestSettings
 from smilereel.config.operations import (
+    NotifySettings,
     RescoreSettings,
     ScheduleSettings,
     ServerSettings,
@@ -26,6 +27,7 @@ class Params(Section):
     gate: GateSettings = section(GateSettings, "When a challenger replaces the champion")
     rescore: RescoreSettings = section(RescoreSettings, "Scoring the workspace's footage")
     tracking: TrackingSettings = section(TrackingSettings, "MLflow")
+    notify: NotifySettings = section(NotifySettings, "News of a failure, a promotion or drift")
     schedule: ScheduleSettings = section(ScheduleSettings, "Scheduled retraining")
     servers: ServerSettings = section(ServerSettings, "`smilereel up` and `smilereel dashboard`")
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from smilereel.workspace.dvc import cache_objects
 from smilereel.workspace.layout import Workspace
-from smilereel.workspace.version_control import cache_objects
 
 Snapshot = dict[PurePosixPath, Path]  # where the cache has each file of one version of a folder
 

@@ -25,8 +25,8 @@ from smilereel.review.opinions import PREFIX
 from smilereel.storage.forgotten import Forgotten, bar
 from smilereel.storage.outputs import Exported, Manifest
 from smilereel.wording import folded
+from smilereel.workspace.dvc import check_pulled
 from smilereel.workspace.layout import Workspace
-from smilereel.workspace.version_control import check_pulled
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from smilereel.labels.pinning import FOOTAGE
 from smilereel.registry import versions
 from smilereel.storage.outputs import REPORT, SELECTS
 from smilereel.wording import folded, plural
-from smilereel.workspace.version_control import dvc, git
+from smilereel.workspace.dvc import remote_names
+from smilereel.workspace.git import git
 
 SHOWN = 5
 
@@ -95,5 +96,5 @@ def _history(erasure: Erasure) -> Iterator[str]:
     if committed.intersection(pictures):
         yield "git's history keeps pictures of it that were committed, here and in every clone"
     has_dvc = (workspace.root / ".dvc").is_dir()
-    for line in dvc(workspace.root, "remote", "list").splitlines() if has_dvc else ():
-        yield f"DVC remote {line.split()[0]} keeps whatever was pushed (see `dvc gc --cloud`)"
+    for remote in remote_names(workspace) if has_dvc else ():
+        yield f"DVC remote {remote} keeps whatever was pushed (see `dvc gc --cloud`)"

@@ -37,7 +37,10 @@ def open_container(path: Path) -> InputContainer:
     check_file(path)
     options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
     try:
-        return av.open(path.absolute(), container_options=options, **LENIENT_TAGS)
+        container: InputContainer = av.open(
+            path.absolute(), container_options=options, **LENIENT_TAGS
+        )
+        return container
     except PermissionError:
         raise MediaError(f"{path}: permission denied") from None
     except av.FFmpegError:

@@ -2,6 +2,7 @@
 
 from smilereel.expressions import SMILE
 from smilereel.models.bundle import Bundle
+from smilereel.registry.metrics import Figures
 from smilereel.registry.versions import Training
 
 LIMITS = """\
@@ -21,9 +22,9 @@ HEADLINES = ("faces", "mae", "rmse", "correlation", "coverage", "au_f1", "emotio
 def model_card(training: Training, bundle: Bundle) -> str:
     smile = bundle.graders[SMILE]
     rows = [
-        f"| {method} | {side} | {' | '.join(str(figures.get(k, '')) for k in HEADLINES)} |"
-        for method, sides in training.metrics.items()
-        for side, figures in sides.items()
+        f"| {method} | {split} | {' | '.join(_cell(figures, name) for name in HEADLINES)} |"
+        for method, by_split in training.metrics.root.items()
+        for split, figures in by_split.splits().items()
     ]
     return "\n".join([
         "# Model card",
@@ -48,3 +49,8 @@ def model_card(training: Training, bundle: Bundle) -> str:
         "",
         LIMITS,
     ])  # fmt: skip
+
+
+def _cell(figures: Figures, name: str) -> str:
+    value = getattr(figures, name)
+    return "" if value is None else f"{value:g}"

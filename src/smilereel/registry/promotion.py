@@ -6,8 +6,8 @@ from smilereel.labels.dataset import Dataset
 from smilereel.labels.values import VALIDATION
 from smilereel.registry.versions import Decision, Outcome, Version, promote_winner
 from smilereel.scoring.choice import Champion, choose_model
+from smilereel.workspace.dvc import content_hash
 from smilereel.workspace.layout import Workspace
-from smilereel.workspace.version_control import content_hash
 
 
 def decide(workspace: Workspace, version: Version, may_promote: bool) -> Decision | None:

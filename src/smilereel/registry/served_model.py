@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from mlflow.exceptions import MlflowException
 from mlflow.models import set_model
@@ -14,26 +13,36 @@ from smilereel.errors import MediaError
 from smilereel.scoring.choice import choose_model
 from smilereel.scoring.scorer import Scorer
 
+FACE_COLUMNS = ["x", "y", "width", "height", "smile", "smile_std", "stage"]
+
 
 class SmileModel(PythonModel):
     def load_context(self, context: Any) -> None:
         self.scorer = Scorer(choose_model(Path(context.artifacts["bundle"])), ScoreSettings())
+        self.version = context.model_config["version"]
 
     def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
-        """For each photo, its group score and its largest scored face."""
+        """Give each photo's group score, its largest scored face's smile, and all of its faces."""
         try:
             tables = self.scorer.score_images([bytes(image) for image in model_input["image"]])
         except MediaError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from None
-        frames, faces = (
-            pd.DataFrame(tables.frames),
-            pd.DataFrame(tables.faces).dropna(subset="smile"),
+        photos = pd.DataFrame(tables.frames).set_index("frame")[["n_faces", "group", "group_std"]]
+        faces = pd.DataFrame(tables.faces).set_index("frame")[FACE_COLUMNS]
+        faces["stage"] = faces["stage"].where(faces["smile"].notna())
+        scored = faces.dropna(subset="smile")
+        largest = scored.loc[~scored.index.duplicated(), ["smile", "smile_std", "stage"]]
+        by_photo = {
+            photo: _with_nulls(rows).to_dict("records") for photo, rows in faces.groupby("frame")
+        }
+        return _with_nulls(photos.join(largest)).assign(
+            faces=[by_photo.get(photo, []) for photo in photos.index], model_version=self.version
         )
-        largest = faces.drop_duplicates("frame").set_index("frame")[["smile", "smile_std", "stage"]]
-        scores = frames.join(largest, on="frame")[["n_faces", "group", "group_std", *largest]]
-        return scores.astype({"smile": float, "smile_std": float, "stage": object}).replace(
-            {np.nan: None}
-        )
+
+
+def _with_nulls(table: pd.DataFrame) -> pd.DataFrame:
+    """Replace NaN, which JSON does not have."""
+    return table.astype(object).where(table.notna(), None)
 
 
 set_model(SmileModel())

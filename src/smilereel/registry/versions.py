@@ -11,14 +11,15 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from smilereel.errors import DamagedError, SmilereelError
-from smilereel.labels.values import TEST, VALIDATION
 from smilereel.models.bundle import FILE_NAME
+from smilereel.registry.metrics import Metrics
 from smilereel.scoring.choice import STARTER, Champion, choose_model
 from smilereel.storage import files
 from smilereel.storage.records import Document
 from smilereel.workspace.layout import Workspace
 
 TRAINING, CARD, PICTURES = "training.json", "card.md", "pictures.txt"
+FIGURE_4 = "figure4.png"
 UNTRAINED = "untrained.txt"  # in place of a model, when there are too few labels
 Outcome = Literal["promoted", "refused", "waiting", "ready"]
 
@@ -36,16 +37,7 @@ class Training(Document):
     faces: dict[str, int]  # by split
     by_source: dict[str, int]
     by_rater: dict[str, int]
-    metrics: dict[str, dict[str, dict[str, float]]]  # by method, then split
-
-
-def ranking(
-    metrics: dict[str, dict[str, dict[str, float]]],
-) -> tuple[str, dict[str, dict[str, float]]]:
-    """The methods' smile figures, best first: on the test faces, or else the validation faces."""
-    side = TEST if "mae" in metrics.get("gp", {}).get(TEST, {}) else VALIDATION
-    judged = {name: sides[side] for name, sides in metrics.items() if "mae" in sides.get(side, {})}
-    return side, dict(sorted(judged.items(), key=lambda pair: pair[1]["mae"]))
+    metrics: Metrics
 
 
 class Decision(BaseModel):
@@ -68,74 +60,88 @@ class Version(Document):
 
 
 def versions(workspace: Workspace) -> list[Version]:
-    """Oldest first, without the starter."""
+    """List the versions, oldest first and without the starter."""
     records = sorted(workspace.models.glob("[0-9]*.json"), key=lambda path: int(path.stem))
     return [Version.load(path) for path in records]
 
 
 def add_version(workspace: Workspace, trained: Path) -> tuple[Version, bool]:
-    """The version that holds this model, and whether it is new."""
-    training, known = Training.load(trained / TRAINING), versions(workspace)
-    if files.sha256(trained / FILE_NAME) != training.digest:
+    """Give the version that holds the model in `trained`, and whether it is new."""
+    training = Training.load(trained / TRAINING)
+    if not _holds(trained, training):
         raise SmilereelError(f"{trained} is damaged. Run `dvc repro --force train`.")
+    known = versions(workspace)
     same = next((version for version in known if version.training.digest == training.digest), None)
     # The starter is MLflow's version 1, so from 2 on the numbers agree with the registry's.
-    version = same or Version(
-        version=str(int(known[-1].version) + 1 if known else 2), training=training
-    )
+    number = int(known[-1].version) + 1 if known else 2
+    version = same or Version(version=str(number), training=training)
     folder = workspace.models / version.version
-    if not (
-        same
-        and (folder / FILE_NAME).exists()
-        and files.sha256(folder / FILE_NAME) == training.digest
-    ):
-        for name in (CARD, PICTURES, FILE_NAME):
-            with files.replacing(folder / name) as aside:
-                shutil.copyfile(trained / name, aside)
+    if not (same and _holds(folder, training)):
+        copy_version_files(trained, folder)
     if not same:
         version.record(workspace)  # last, as the record is what makes it a version
     return version, not same
 
 
-def promote(workspace: Workspace, version: str) -> str:
-    """A person's choice, which also ends the pause after a rollback."""
-    version = STARTER if version == "1" else version.removeprefix("v")
+def copy_version_files(trained: Path, folder: Path) -> None:
+    """Copy what a version keeps of a training folder, the model last."""
+    for name in (CARD, PICTURES, FIGURE_4, FILE_NAME):
+        if (trained / name).exists():
+            with files.replacing(folder / name) as aside:
+                shutil.copyfile(trained / name, aside)
+
+
+def _holds(folder: Path, training: Training) -> bool:
+    model = folder / FILE_NAME
+    return model.exists() and files.sha256(model) == training.digest
+
+
+def version_named(workspace: Workspace, name: str) -> str:
+    """Give the version that a person means by `name`, such as 3 for v3."""
+    version = STARTER if name == "1" else name.removeprefix("v")
     names = [STARTER, *(known.version for known in versions(workspace))]
     if version not in names:
         raise SmilereelError(f"There is no version {version}. There are: {', '.join(names)}.")
-    with _turn(workspace):
+    return version
+
+
+def promote(workspace: Workspace, version: str) -> str:
+    """Make a version the champion by a person's choice, and end any pause after a rollback."""
+    version = version_named(workspace, version)
+    with _champion_lock(workspace):
         try:
             champion = Champion.of(workspace)
         except DamagedError:
             champion = Champion()
-        _crown(workspace, champion.succeeded_by(version))
+        _set_champion(workspace, champion.succeeded_by(version))
     return version
 
 
 def promote_winner(workspace: Workspace, version: str, beaten: str) -> bool:
-    """The gate's choice, which yields to whatever a person has done in the meantime."""
-    with _turn(workspace):
+    """Make the gate's winner the champion, unless a person has chosen in the meantime."""
+    with _champion_lock(workspace):
         champion = Champion.of(workspace)
         if allowed := champion.version == beaten and not champion.paused:
-            _crown(workspace, champion.succeeded_by(version))
+            _set_champion(workspace, champion.succeeded_by(version))
     return allowed
 
 
 def rollback(workspace: Workspace) -> str:
-    with _turn(workspace):
+    """Go back to the champion before, and pause automatic promotion."""
+    with _champion_lock(workspace):
         earlier = Champion.of(workspace).earlier
         if not earlier:
             raise SmilereelError("There is no earlier champion to go back to.")
-        _crown(workspace, Champion(version=earlier[-1], earlier=earlier[:-1], paused=True))
+        _set_champion(workspace, Champion(version=earlier[-1], earlier=earlier[:-1], paused=True))
     return earlier[-1]
 
 
-def _crown(workspace: Workspace, champion: Champion) -> None:
+def _set_champion(workspace: Workspace, champion: Champion) -> None:
     choose_model(champion.version, workspace=workspace)  # never a model that does not load
     champion.save(workspace.champion_file)
 
 
 @contextmanager
-def _turn(workspace: Workspace) -> Iterator[None]:
+def _champion_lock(workspace: Workspace) -> Iterator[None]:
     with FileLock(workspace.state / "champion.lock"):
         yield

@@ -1,7 +1,5 @@
 """Turn a model's name or path into the model."""
 
-import subprocess
-import sys
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import Self
 from smilereel.config.score import Preset
 from smilereel.errors import SmilereelError
 from smilereel.models.bundle import FILE_NAME, STARTERS, Bundle
-from smilereel.storage import files
+from smilereel.storage import dvc_cache, files
 from smilereel.storage.records import Document
 from smilereel.workspace.layout import Workspace
 
@@ -45,7 +43,7 @@ class Model:
 def choose_model(
     name: str | Path | None, preset: Preset = "default", workspace: Workspace | None = None
 ) -> Model:
-    """With no name: the preset's model, else the workspace's champion, else the starter."""
+    """Load the named model; with no name, the preset's, the champion or else the starter."""
     if name is None:
         name = "paper" if preset == "paper" else "champion"
     if name == "champion":
@@ -53,7 +51,8 @@ def choose_model(
     try:
         return _open(str(name), workspace)
     except SmilereelError:
-        if not (workspace and _restore(str(name), workspace)):
+        # A version that is damaged or gone may still be whole in the workspace's cache.
+        if not (workspace and dvc_cache.restore(workspace.models / name, workspace.cached_files)):
             raise
     return _open(str(name), workspace)
 
@@ -64,15 +63,6 @@ def _open(name: str, workspace: Workspace | None) -> Model:
     return _load(name, path.resolve(), (stat.st_size, stat.st_ctime_ns))
 
 
-def _restore(version: str, workspace: Workspace) -> bool:
-    """A version's file that is damaged or gone comes back from DVC's cache, if it is there."""
-    pointer = workspace.models / f"{version}.dvc"
-    checkout = [sys.executable, "-P", "-m", "dvc", "checkout", "--force", str(pointer)]
-    if not pointer.exists() or not (workspace.root / ".dvc/cache").exists():
-        return False
-    return subprocess.run(checkout, cwd=workspace.root, capture_output=True).returncode == 0
-
-
 def _find(name: str, workspace: Workspace | None) -> Path:
     places = [Path(name) / FILE_NAME, Path(name)]
     if workspace:
@@ -80,7 +70,10 @@ def _find(name: str, workspace: Workspace | None) -> Path:
     if found := STARTERS.get(name) or next((path for path in places if path.is_file()), None):
         return found
     if workspace and (workspace.models / f"{name}.dvc").exists():
-        raise SmilereelError(f"Model {name} is not on this machine yet. Run `dvc pull`.")
+        raise SmilereelError(
+            f"Model {name} is not on this machine yet. Run `dvc pull`. If the remote lacks it, "
+            "whoever trained it should run `smilereel models list` and then `dvc push`."
+        )
     raise SmilereelError(
         f"{name}: no such model. Give starter, paper, a promoted version or a {FILE_NAME} file."
     )

@@ -25,12 +25,10 @@ class Addresses(BaseModel):
     @classmethod
     def read(cls, workspace: Workspace) -> Self | None:
         path = workspace.state / FILE_NAME
-        found = cls.model_validate_json(path.read_bytes()) if path.exists() else None
-        return (
-            found
-            if found and found.owner.is_alive() and found.root == str(workspace.home)
-            else None
-        )
+        if not path.exists():
+            return None
+        found = cls.model_validate_json(path.read_bytes())
+        return found if found.owner.is_alive() and found.root == str(workspace.home) else None
 
     @contextmanager
     def published(self, workspace: Workspace) -> Iterator[None]:
@@ -42,12 +40,11 @@ class Addresses(BaseModel):
 
 
 def mlflow_link(workspace: Workspace, training: Training) -> str | None:
-    """The page of a training run, if any MLflow server is there to show it."""
+    """Give the page of a training run, if any MLflow server is there to show it."""
     running = Addresses.read(workspace)
     server = urlsplit(os.environ.get("MLFLOW_TRACKING_URI") or (running and running.mlflow) or "")
     if server.scheme not in ("http", "https"):
         return None
-    base = (
-        server._replace(netloc=server.netloc.rpartition("@")[2]).geturl().rstrip("/")
-    )  # no password
+    without_password = server._replace(netloc=server.netloc.rpartition("@")[2])
+    base = without_password.geturl().rstrip("/")
     return f"{base}/#/experiments/{training.mlflow_experiment}/runs/{training.mlflow_run}"

@@ -16,6 +16,11 @@ from smilereel.workspace.layout import Workspace
 API_URL = "PREFECT_API_URL"
 
 
+def is_running(workspace: Workspace) -> bool:
+    """Tell whether there is a server to report to, without starting one."""
+    return bool(os.environ.get(API_URL) or Addresses.read(workspace))
+
+
 @contextmanager
 def connected(workspace: Workspace) -> Iterator[None]:
     """Point this process and its children at a server. Must come before Prefect is imported."""
@@ -30,7 +35,7 @@ def connected(workspace: Workspace) -> Iterator[None]:
         yield
         return
 
-    # Prefect's own temporary server would start once for each DVC stage, and survive a SIGKILL.
+    # Prefect's own temporary server has no password, and would survive a SIGKILL.
     password = f"smilereel:{secrets.token_hex()}"
     os.environ |= {"PREFECT_API_AUTH_STRING": password, "PREFECT_SERVER_API_AUTH_STRING": password}
     with started(workspace, processes.free_port(), schedules=False):
@@ -39,6 +44,7 @@ def connected(workspace: Workspace) -> Iterator[None]:
 
 @contextmanager
 def started(workspace: Workspace, port: int, schedules: bool) -> Iterator[Server]:
+    """Run a server: with `schedules` a whole one, and otherwise only enough to record runs."""
     origin = f"http://{LOOPBACK}:{port}"
     os.environ |= {API_URL: f"{origin}/api", "PREFECT_HOME": str(workspace.state / "prefect")}
     settings = {

@@ -13,8 +13,10 @@ from pathlib import Path
 from smilereel import processes
 from smilereel.errors import SmilereelError
 from smilereel.processes import LOOPBACK, Server
+from smilereel.registry.mlflow_basics import TEAM_URI
 from smilereel.servers import prefect_server
 from smilereel.servers.addresses import Addresses
+from smilereel.servers.timetable import next_retrain
 from smilereel.workspace.layout import Workspace
 from smilereel.workspace.runs import Owner
 
@@ -31,19 +33,22 @@ STREAMLIT_OPTIONS = {
 
 
 def start_all(stack: ExitStack, workspace: Workspace) -> tuple[list[Server], dict[str, str]]:
-    """The servers, and their addresses by name. A team's own are used and not started."""
-    from smilereel.registry.mlflow_store import TEAM_URI, tracking, tracking_uri
+    """Start the servers that the team has none of, and give them with every address by name."""
+    from smilereel.registry.mlflow_store import tracking, tracking_uri
 
     if Addresses.read(workspace):
         raise SmilereelError("`smilereel up` is already running in this workspace.")
-    ports, logs, servers = workspace.params.servers, workspace.state / "logs", []
     check_exposure(workspace)
+    ports = workspace.params.servers
+    logs = workspace.state / "logs"
+    servers = []
     if os.environ.get(prefect_server.API_URL):
         stack.enter_context(prefect_server.connected(workspace))
     else:
         port = processes.free_port(ports.prefect_port)
         servers.append(stack.enter_context(prefect_server.started(workspace, port, schedules=True)))
     api = os.environ[prefect_server.API_URL]
+    next_retrain(workspace)  # refuses a schedule that Prefect cannot run
 
     mlflow_url = TEAM_URI
     if not (mlflow_url or "").startswith("http"):
@@ -120,13 +125,13 @@ def has_sign_in(workspace: Workspace) -> bool:
 
 
 def stop_on_sigterm() -> None:
-    """SIGTERM then unwinds as Ctrl-C does, even where a shell started us with SIGINT ignored."""
+    """Make SIGTERM unwind as Ctrl-C does, even where a shell started us with SIGINT ignored."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
 
 
 def watch(servers: Sequence[Server]) -> None:
-    """Until interrupted, or until one of them stops."""
+    """Wait until interrupted, or until one of the servers stops."""
     while True:
         for server in servers:
             server.check()

@@ -1,11 +1,12 @@
-"""When the schedule next fires."""
+"""When the schedule fires, by the parser that Prefect's scheduler runs."""
 
+import asyncio
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
-from cronsim import CronSim
 from tzlocal import get_localzone_name
 
+from smilereel.config.operations import CRON_HINT
+from smilereel.errors import SmilereelError
 from smilereel.workspace.layout import Workspace
 
 
@@ -13,7 +14,16 @@ def timezone(workspace: Workspace) -> str:
     return workspace.params.schedule.timezone or get_localzone_name() or "UTC"
 
 
-def next_retrain(workspace: Workspace) -> datetime:
-    return next(
-        CronSim(workspace.params.schedule.cron, datetime.now(ZoneInfo(timezone(workspace))))
-    )
+def next_retrain(workspace: Workspace, after: datetime | None = None) -> datetime:
+    """Give the schedule's next time, and refuse one that Prefect cannot read or never fires."""
+    from prefect.server.schemas.schedules import CronSchedule
+
+    cron = workspace.params.schedule.cron
+    try:
+        schedule = CronSchedule(cron=cron, timezone=timezone(workspace))
+        [upcoming] = asyncio.run(schedule.get_dates(1, after or datetime.now().astimezone()))
+    except ValueError:
+        raise SmilereelError(
+            f"schedule.cron cannot be {cron!r}: Prefect finds no time in it; {CRON_HINT}"
+        ) from None
+    return upcoming

@@ -99,15 +99,3 @@ def score_source(workspace: Workspace, source: Source, model: str, everything: b
 def progress_file(workspace: Workspace, source: Source) -> Path:
     """Holds the share done, while the source is being scored."""
     return workspace.state / "progress" / files.short_hash(str(source.path))
-
-
-def drift(reports: Sequence[Report]) -> dict[str, float]:
-    """Falling coverage or rising doubt means footage unlike the faces that the model knows."""
-    found, scored = sum(r.faces for r in reports), sum(r.faces_scored for r in reports)
-    figures = {"videos": float(len(reports)), "faces": float(found)}
-    if scored:
-        figures |= {
-            "coverage": scored / found,
-            "unsure_share": sum(r.faces_unsure for r in reports) / scored,
-        }
-    return figures

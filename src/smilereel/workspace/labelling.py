@@ -12,9 +12,9 @@ from smilereel.labels.readers.any_source import read_source
 from smilereel.review.export import export_labels
 from smilereel.storage import files
 from smilereel.storage.forgotten import Forgotten
+from smilereel.workspace.dvc import check_pulled, track
 from smilereel.workspace.layout import Workspace
 from smilereel.workspace.runs import say
-from smilereel.workspace.version_control import check_pulled, track
 
 SHOWN_REJECTIONS = 5
 

@@ -23,7 +23,7 @@ class Workspace:
 
     @classmethod
     def around(cls, folder: Path) -> Self | None:
-        """The workspace that holds `folder`. Other DVC projects have a params.yaml too."""
+        """Find the workspace that holds `folder`. Other DVC projects have a params.yaml too."""
         folder = folder.resolve()
         for root in (folder, *folder.parents):
             pipeline = root / "dvc.yaml"
@@ -54,6 +54,7 @@ class Workspace:
     metrics = _Place("metrics")
     results = _Place("results")
     reviews = _Place("reviews")
+    cached_files = _Place(".dvc/cache/files/md5")
 
     @property
     def home(self) -> Path:
@@ -67,6 +68,10 @@ class Workspace:
         state = self.home / ".smilereel"
         state.mkdir(exist_ok=True)
         return state
+
+    @property
+    def mlflow_database(self) -> Path:
+        return self.home / "mlflow.db"
 
     @property
     def footage(self) -> list[Path]:

@@ -1,4 +1,8 @@
-"""One run at a time, and a record of each for the dashboard to read."""
+"""One run at a time, and a record of each for the dashboard.
+
+Prefect cannot give the dashboard this record: without `smilereel up` its server stops with the
+run, and it shows a killed run as running for good.
+"""
 
 import uuid
 from collections.abc import Iterator
@@ -11,11 +15,13 @@ import psutil
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
-from smilereel.errors import SmilereelError
+from smilereel.errors import SmilereelError, problems_of
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
+from smilereel.workspace.notify import notify
 
 KEPT = 500
+UNATTENDED = ("retrain", "rescore")  # the kinds whose failure is news
 State = Literal["running", "done", "failed"]
 
 
@@ -60,13 +66,13 @@ _current: dict[Path, Run] = {}
 
 @contextmanager
 def operation(workspace: Workspace, kind: str, exclusive: bool = True) -> Iterator[Run]:
-    """Inside another operation of this process, it is simply part of that one."""
+    """Record a run, and with `exclusive` lock the workspace. Inside another, it joins that one."""
     if workspace.root in _current:
         yield _current[workspace.root]
         return
     with ExitStack() as stack:
         if exclusive:
-            stack.enter_context(_only_run(workspace))
+            stack.enter_context(locked(workspace))
         run = _current[workspace.root] = Run(kind=kind)
         stack.callback(_current.pop, workspace.root)
         run.save(workspace)
@@ -75,12 +81,15 @@ def operation(workspace: Workspace, kind: str, exclusive: bool = True) -> Iterat
             run.state = "done"
         except BaseException as error:
             run.state = "failed"
-            run.problems.append(str(error) or "It was interrupted.")
+            run.problems += problems_of(error)
+            if kind in UNATTENDED and isinstance(error, Exception):
+                with suppress(SmilereelError):  # params.yaml itself may be the problem
+                    notify(workspace, "failure", f"{kind} failed", str(error))
             raise
         finally:
             with suppress(OSError):  # a full disk must not hide the error that it caused
                 run.save(workspace)
-                for old in sorted(run.path(workspace).parent.glob("[0-9]*.json"))[:-KEPT]:
+                for old in _records(workspace)[KEPT:]:
                     old.unlink(missing_ok=True)
 
 
@@ -93,22 +102,25 @@ def say(workspace: Workspace, note: str) -> None:
 
 
 def history(workspace: Workspace, most: int = KEPT) -> list[Run]:
-    """Newest first."""
+    """List the runs, newest first."""
     runs = []
-    for path in sorted(workspace.state.glob("runs/[0-9]*.json"), reverse=True)[:most]:
+    for path in _records(workspace)[:most]:
         with suppress(FileNotFoundError):
-            runs.append(run := Run.model_validate_json(path.read_bytes()))
+            run = Run.model_validate_json(path.read_bytes())
             if run.state == "running" and not run.owner.is_alive():
-                run.state, run.problems = (
-                    "failed",
-                    [*run.problems, "It was killed before it finished."],
-                )
+                run.state = "failed"
+                run.problems.append("It was killed before it finished.")
+            runs.append(run)
     return runs
 
 
+def _records(workspace: Workspace) -> list[Path]:
+    return sorted(workspace.state.glob("runs/[0-9]*.json"), reverse=True)
+
+
 @contextmanager
-def _only_run(workspace: Workspace) -> Iterator[None]:
-    """An operating system lock, so it goes with the process however that ends."""
+def locked(workspace: Workspace) -> Iterator[None]:
+    """Hold the workspace by an operating system lock, which ends with the process."""
     lock = FileLock(workspace.state / "retrain.lock", timeout=0)
     try:
         lock.acquire()
