@@ -48,17 +48,19 @@ def write_clip(
         for excerpt in excerpts:
             count = max(round(excerpt.seconds * rate), 1)
             first, last = (round(n * SAMPLE_RATE / rate) for n in (frames, frames + count))
-            sound = av.AudioFrame.from_ndarray(_sound(excerpt, last - first), "fltp", "stereo")
+            sound = av.AudioFrame.from_ndarray(sound_of(excerpt, last - first), "fltp", "stereo")
             sound.sample_rate, sound.pts = SAMPLE_RATE, first
             out.mux(audio.encode(sound))
-            for picture in _pictures(excerpt, count, rate, size):
+            for picture in pictures_of(excerpt, count, rate, size):
                 picture.pts, picture.time_base = frames, 1 / rate
                 out.mux(video.encode(picture))
                 frames += 1
         out.mux([*video.encode(), *audio.encode()])
 
 
-def _pictures(excerpt: Excerpt, count: int, rate: Fraction, size: Size) -> Iterator[av.VideoFrame]:
+def pictures_of(
+    excerpt: Excerpt, count: int, rate: Fraction, size: Size
+) -> Iterator[av.VideoFrame]:
     """For each frame to write, the source's nearest."""
     if excerpt.still:
         yield from repeat(_as_frame(Photo.read(excerpt.path, max(size)), size), count)
@@ -79,7 +81,7 @@ def _as_frame(picture: Picture, size: Size) -> av.VideoFrame:
     return frame.reformat(format="yuv420p", dst_colorspace="ITU709")
 
 
-def _sound(excerpt: Excerpt, samples: int) -> Floats:
+def sound_of(excerpt: Excerpt, samples: int) -> Floats:
     """(2, samples), silent wherever the source has no sound."""
     track = np.zeros((2, samples), np.float32)
     if excerpt.still:

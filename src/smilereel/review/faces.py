@@ -68,6 +68,7 @@ def add_label(
     grade: int | None,
     who: str,
     split: str = "",
+    entry_id: str | None = None,
 ) -> Label:
     """Save a grade, or None for a smile that cannot be judged.
 
@@ -79,5 +80,8 @@ def add_label(
         name, box = earlier[0].crop, earlier[0].crop_box
     else:
         files.write(workspace.reviews / CROPS / name, picture)
-    label = face.answer(Label, who=who, grade=grade, crop=name, crop_box=box, split=split)
+    identity = {"id": entry_id} if entry_id else {}
+    label = face.answer(
+        Label, who=who, grade=grade, crop=name, crop_box=box, split=split, **identity
+    )
     return label.add(workspace)

@@ -6,6 +6,7 @@ content, time and box, so they outlive renaming and rescoring.
 
 import json
 import os
+import threading
 import uuid
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -21,8 +22,10 @@ from smilereel.workspace.layout import Workspace
 APPROVED: Final = "approved"
 REJECTED: Final = "rejected"
 Box = tuple[float, float, float, float]
+EntryId = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 Decision = Literal["approved", "rejected", ""]  # the last takes a verdict back
 AS_TEXT = Field(alias="text")  # format 1 keeps each kind's one string under this name
+_adding = threading.Lock()
 
 
 class Entry(Document):
@@ -30,7 +33,7 @@ class Entry(Document):
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
-    id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    id: EntryId = Field(default_factory=lambda: uuid.uuid4().hex)
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     who: str
     content: str  # the SHA-256 of the video or photo, or of an album's listing
@@ -40,7 +43,11 @@ class Entry(Document):
         return workspace.reviews / f"{self.at:%Y%m%d-%H%M%S-%f}-{self.id[:8]}.json"
 
     def add(self, workspace: Workspace) -> Self:
-        self.save(self.path(workspace))
+        """Save it, unless an entry with its id is there: an action sent twice acts once."""
+        with _adding:
+            alike = workspace.reviews.glob(f"[0-9]*-{self.id[:8]}.json")
+            if all(_read(str(path.parent), path.name).id != self.id for path in alike):
+                self.save(self.path(workspace))
         return self
 
 
@@ -103,6 +110,19 @@ class Rating(Remark):
     grade: float
 
 
+class Removal(Remark):
+    """Puts a video or album in the bin, until it is undone."""
+
+    kind: Literal["removal"] = "removal"
+
+
+class StudyExit(Entry):
+    """A person has seen the study's findings, and so rates no more."""
+
+    kind: Literal["exit"] = "exit"
+    content: str = ""
+
+
 class HighlightVerdict(Entry):
     kind: Literal["highlight"] = "highlight"
     decision: Annotated[Decision, AS_TEXT]
@@ -114,7 +134,8 @@ class Undo(Entry):
     undoes: Annotated[str, AS_TEXT]  # an entry's id
 
 
-AnyEntry = Label | Skip | SummaryVerdict | Thumbnail | Comment | Rating | HighlightVerdict | Undo
+AnyRemark = SummaryVerdict | Thumbnail | Comment | Rating | Removal
+AnyEntry = AnyRemark | Label | Skip | HighlightVerdict | StudyExit | Undo
 E = TypeVar("E", bound=Entry)
 _ANY_ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[AnyEntry, Field(discriminator="kind")])
 
@@ -136,8 +157,8 @@ def all_entries(workspace: Workspace) -> list[Entry]:
     return [_read(folder, name) for name in sorted(names) if _is_entry(name)]
 
 
-def undo(workspace: Workspace, entry: Entry) -> None:
-    Undo(who=entry.who, content=entry.content, undoes=entry.id).add(workspace)
+def undo(workspace: Workspace, entry: Entry, who: str | None = None) -> None:
+    Undo(who=who or entry.who, content=entry.content, undoes=entry.id).add(workspace)
 
 
 def _is_entry(name: str) -> bool:

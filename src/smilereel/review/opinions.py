@@ -12,7 +12,9 @@ from smilereel.review.journal import (
     E,
     Entry,
     HighlightVerdict,
+    Pick,
     Remark,
+    Removal,
     SummaryVerdict,
     Thumbnail,
     entries,
@@ -33,10 +35,21 @@ def remark(result: Result, kind: type[R], who: str, **fields: object) -> R:
     return kind.model_validate(about | {"who": who} | fields)
 
 
+def pick_of(result: Result, moment: Moment) -> Pick:
+    return Pick(time=moment.time, photo=result.item_at(moment).sha256 if moment.photo else "")
+
+
+def moment_of(result: Result, pick: Pick) -> Moment | None:
+    """Find the frame or photo that was picked, unless the photo has left the album."""
+    if not pick.photo:
+        return result.moment_at(pick.time)
+    frames = (frame for frame, item in result.items.items() if item.sha256 == pick.photo)
+    return next(map(result.moment_at, frames), None)
+
+
 def thumbnail_choice(result: Result, moment: Moment, who: str) -> Thumbnail:
-    item = result.item_at(moment)
-    photo = item.sha256 if moment.photo else ""
-    return remark(result, Thumbnail, who, time=moment.time, name=item.path.name, photo=photo)
+    name = result.item_at(moment).path.name
+    return remark(result, Thumbnail, who, name=name, **dict(pick_of(result, moment)))
 
 
 class Opinions:
@@ -72,6 +85,10 @@ class Opinions:
             orders |= {order for order, photos in self._of_albums.items() if prefix in photos}
         verdicts = self._of_kind(orders, SummaryVerdict)
         return verdicts[-1].decision if verdicts else ""
+
+    def is_removed(self, result: Result) -> bool:
+        """Whether someone has put it in the dashboard's bin."""
+        return bool(self.on(result, Removal))
 
     def cover(self, result: Result) -> Moment | None:
         """The frame or photo last chosen as the thumbnail, if the result still has it."""
