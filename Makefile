@@ -27,6 +27,7 @@ starter: .venv/ready .peer/offline-python
 	ln -sfn "$(abspath $(SMILEREEL_SHARED_DIR))" build/starter/shared
 	ln -sfn "$(CURDIR)/src/smilereel" build/starter/code
 	cp src/smilereel/pretraining/dvc.yaml build/starter/
+	echo __pycache__ > build/starter/.dvcignore
 	cd build/starter && { test -d .dvc || dvc init --quiet --no-scm; } && dvc repro
 	cp $(addprefix build/starter/,landmarks.npz starter.npz paper.npz) src/smilereel/weights/
 

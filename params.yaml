@@ -27,7 +27,7 @@ train:  # Training a challenger
   prior: "starter"                    # build on the starter, or on nothing
   rivals: true                        # also fit KPLS, PLS and SVR, for comparison
   grader:  # The Gaussian Process
-    descriptors: ["encoder"]          # see docs/method.md
+    descriptors: ["reader"]           # see docs/method.md
     components: 32                    # principal components kept; null keeps all values
     link: true                        # map the GP's output to the scale through a fitted curve
     exact_up_to: 1000                 # with more faces than this, use inducing points

@@ -12,14 +12,12 @@ from smilereel.models.marginal_likelihood import log_marginal_likelihood
 ROUNDS = 10  # the best of these, for both
 
 
-def build_smile_model(preset):
+def build_paper_smile():
     from smilereel.faces.landmarks import load_landmarker
-    from smilereel.models.bundle import STARTERS, Bundle
     from smilereel.pretraining.bundles import Builder
     from smilereel.pretraining.corpus import gather
 
-    encoder = None if preset == "paper" else Bundle.load(STARTERS["starter"]).encoder.tobytes()
-    Builder(gather(DATA), load_landmarker("clm").model, encoder).smile()
+    Builder(gather(DATA), load_landmarker("clm").model, None).paper_smile()
 
 
 def tables():
@@ -40,12 +38,11 @@ def tables():
             f"{ours:.3f} s; scikit-learn {theirs:.2f} s; {theirs / ours:.0f}x faster",
         ),
     ]
-    for preset in ("default", "paper"):
-        cost = run(sys.executable, "-m", "benchmarks.gp", preset, cwd=ROOT)
-        job = f"The {preset} smile model, from 4,045 pictures"
-        rows.append((job, f"{cost.seconds:.0f} s, {cost.megabytes:,.0f} MB"))
+    cost = run(sys.executable, "-m", "benchmarks.gp", cwd=ROOT)
+    job = "The paper smile model, from 4,045 pictures"
+    rows.append((job, f"{cost.seconds:.0f} s, {cost.megabytes:,.0f} MB"))
     return [rows]
 
 
 if __name__ == "__main__":
-    build_smile_model(sys.argv[1])
+    build_paper_smile()

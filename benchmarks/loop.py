@@ -24,11 +24,9 @@ from smilereel.workspace.layout import Workspace
 
 def fit_augmented(faces, count=34_000):
     table = Dataset.load(faces).split("train").table.sample(count, replace=True, random_state=0)
-    rng, chips = np.random.default_rng(0), Dataset(table).chips("locator").pixels
+    rng, chips = np.random.default_rng(0), Dataset(table).chips("locator").crops
     jittered = (CHIP.cut(chip, augment.jitter(CHIP, rng, 0.03, 0.04, 4)) for chip in chips)
-    dataset = Dataset(
-        table.assign(locator_pixels=[augment.degrade(c, rng, 0.2).tobytes() for c in jittered])
-    )
+    dataset = Dataset(table.assign(crop=[augment.degrade(c, rng, 0.2).tobytes() for c in jittered]))
     compare(fit_challenger(dataset, TrainSettings(), ()), dataset, with_rivals=True)
 
 

@@ -9,6 +9,7 @@ from smilereel.config.train import FOUR_WAYS
 from smilereel.expressions import ACTION_UNITS
 from smilereel.faces.detections import Detections
 from smilereel.faces.detectors import load_detector
+from smilereel.faces.fitters import LandmarkFitter
 from smilereel.faces.found import largest_first
 from smilereel.faces.landmarks import load_landmarker
 from smilereel.faces.still import labelled_face
@@ -41,7 +42,9 @@ class Faces:
             whole = np.array([0, 0, *photo.size], np.float32)
             found = largest_first(detector(photo))
             box = found.boxes[0] if len(found) else whole
-            self.shapes.append(labelled_face(photo, detector, landmarker, box).shapes[0])
+            self.shapes.append(
+                labelled_face(photo, detector, LandmarkFitter(landmarker), box).shapes[0]
+            )
             self.boxed.append(landmarker.first_shapes(Detections.of_boxes(box))[0])
 
     def noisy(self, amount):

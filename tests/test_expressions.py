@@ -35,7 +35,7 @@ def test_capp_brings_each_landmark_to_its_place_in_the_base_shape():
     shape[48] += (-3, -3)
     y, x = np.indices((64, 64))
     spot = np.uint8(255 * np.exp(-((x - shape[48, 0]) ** 2 + (y - shape[48, 1]) ** 2) / 4))
-    [warped] = appearance.capp(Chips(spot[None], shape[None]))
+    [warped] = appearance.capp(Chips(spot[None], shape[None], spot[None], np.ones(1, bool)))
     assert np.unravel_index(warped.argmax(), warped.shape)[::-1] == pytest.approx(
         CHIP.base[48], abs=1
     )

@@ -56,7 +56,7 @@ def test_a_newer_format_is_refused(pattern, load, tmp_path):
 
 
 def test_a_newer_model_is_refused_and_a_newer_result_is_not_overwritten(short_smile, tmp_path):
-    np.savez(tmp_path / "model.npz", header=np.bytes_('{"format": 2}'))
+    np.savez(tmp_path / "model.npz", header=np.bytes_('{"format": 3}'))
     with pytest.raises(smilereel.SmilereelError, match="Upgrade smilereel"):
         Bundle.load(tmp_path / "model.npz")
     (tmp_path / "single_face").mkdir()

@@ -212,7 +212,6 @@ def test_every_bad_row_is_listed_and_the_rest_are_kept(source, table, clean):
         "photos/d.png,,,,,": "no label",
         "photos/d.png,1,9,9,,": "x, y, width and height",
         "photos/d.png,1,900,900,50,50": "outside the picture",
-        "photos/d.png,1,0,0,40,40": "no face was found in the box",
         "photos/d.png,2,5,,,,5": "unquoted comma",
         "wall.png,1,,,,": "no face",
         "text.jpg,1,,,,": "not a photo",

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from smilereel.moments import group
-from smilereel.moments.merit import Sightings, video_merit
+from smilereel.moments.merit import video_merit
+from smilereel.moments.presence import Sightings, group_scores, through_gaps
 from smilereel.moments.smoothing import smooth_tracks
 from smilereel.moments.summary import summarise, why_shorter
 
@@ -65,16 +66,30 @@ def test_the_summary_is_the_best_k_means_clustering(seed):
     assert sorted(scores[summarise(scores, 3)]) == expected
 
 
-def apex_of(*people, sharpness=None, eyes=None):
-    """Each person is a grade per frame, at 25 a second, and NaN where they were missed."""
+def sightings(*people, sharpness=None, eyes_shut=None):
+    """Each person is a grade per frame, at 25 a second: NaN where missed, and -1 where hidden."""
     grades = np.array(people, float).T
     frame, track = np.nonzero(~np.isnan(grades))
-    times, ones = np.arange(len(grades)) / 25, np.ones(len(frame))
-    smooth = smooth_tracks(track, times[frame], grades[frame, track], 0.2)
-    looks = (ones if values is None else values[frame] for values in (sharpness, eyes))
-    scores = group.maem(frame, smooth, len(times))
-    seen = Sightings(frame, track, smooth, 0.3 * ones, ones, *looks)
-    return np.nanargmax(video_merit(times, np.zeros(len(times), int), scores, seen))
+    times = np.arange(len(grades)) / 25
+    seen = grades[frame, track]
+    read = seen >= 0
+    smooth = np.full(len(seen), np.nan)
+    smooth[read] = smooth_tracks(track[read], times[frame[read]], seen[read], 0.2)
+    ones = np.ones(len(frame))
+    sharp = ones if sharpness is None else sharpness[frame]
+    shut = 0 * ones if eyes_shut is None else eyes_shut[frame]
+    return times, Sightings(frame, track, smooth, 0.3 * ones, ones, ones, sharp, shut)
+
+
+def group_of(times, faces):
+    members = through_gaps(times, np.zeros(len(times), int), faces)
+    return group_scores(members, faces, len(times), alpha=0.3, beta=1)
+
+
+def apex_of(*people, **looks):
+    times, faces = sightings(*people, **looks)
+    merit = video_merit(times, np.zeros(len(times), int), group_of(times, faces), faces)
+    return np.nanargmax(merit)
 
 
 def smile(peak=3.0, at=150):
@@ -107,7 +122,32 @@ def test_a_blurred_peak_yields_to_a_sharp_frame_beside_it():
 
 
 def test_a_blink_is_avoided_but_eyes_narrowed_by_laughter_are_not():
-    blink = np.ones(250)
-    blink[146:155] = 0.3
-    assert 4 < abs(apex_of(smile(), eyes=blink) - 150) < 9
-    assert abs(apex_of(smile(), eyes=1.08 - smile() / 12) - 150) <= 4
+    blink = np.zeros(250)
+    blink[146:155] = 0.9
+    assert 4 < abs(apex_of(smile(), eyes_shut=blink) - 150) < 9
+    assert abs(apex_of(smile(), eyes_shut=smile() / 15) - 150) <= 4
+
+
+@pytest.mark.parametrize("lost", [np.nan, -1])
+def test_the_group_holds_steady_while_someone_is_lost_or_hidden_for_a_moment(lost):
+    glum = np.zeros(250)
+    glum[100:140] = lost
+    scores = group_of(*sightings(np.full(250, 4), glum))
+    assert scores.score == pytest.approx(2)
+    assert scores.std[120] > 1.5 * scores.std[50]
+
+
+def test_someone_who_leaves_fades_from_the_group():
+    glum = np.zeros(250)
+    glum[100:] = np.nan
+    curve = group_of(*sightings(np.full(250, 4), glum)).score
+    assert (curve[99], curve[130]) == pytest.approx((2, 4))
+    assert np.abs(np.diff(curve)).max() < 0.2
+
+
+def test_one_face_does_not_speak_for_those_who_cannot_be_read():
+    laugher = np.r_[np.full(125, 4), np.full(125, 3)]
+    others = np.r_[np.full(125, -1), np.full(125, 3)]
+    assert apex_of(laugher, others, others) >= 125
+    scores = group_of(*sightings(laugher, others, others))
+    assert scores.std[0] > 1 > 0.3 > scores.std[200]

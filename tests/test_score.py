@@ -32,9 +32,9 @@ def test_the_command_finds_the_smile_and_writes_every_file(crying_then_smiling, 
 
     frames, faces = pd.read_csv(folder / "frames.csv"), pd.read_csv(folder / "faces.csv")
     assert " ".join(frames) == "frame time shot n_faces maem maem_w group group_std"
-    assert (
-        " ".join(faces)
-        == "frame time face_id x y width height confidence smile smile_std stage weight"
+    assert " ".join(faces) == (
+        "frame time face_id x y width height confidence smile smile_std stage weight "
+        "unscored eyes_shut"
     )
     assert frames["frame"].tolist() == list(range(472))
     assert frames["maem"].tolist() == pytest.approx(frames["maem_w"], nan_ok=True)

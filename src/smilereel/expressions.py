@@ -7,6 +7,7 @@ from smilereel.arrays import Floats, Ints
 SMILE, EMOTION = "smile", "emotion"
 SMILING = "smiling"  # GENKI-4K's label: smiling or not, with no grade
 HIDDEN = "hidden"  # the smile cannot be judged
+EYES_SHUT = "eyes_shut"
 STAGES = ("Neutral", "Small Smile", "Large Smile", "Small Laugh", "Large Laugh", "Thrilled")
 TOP_GRADE = len(STAGES) - 1
 
@@ -18,7 +19,7 @@ TAKEN_COLUMNS = frozenset({
     SMILE, EMOTION, *EMOTIONS, SMILING, "action_units", "image", "video", "time", "rater",
     "subject", "event", "split", "box", "face", "picture", "source", "group", "frame", "face_id",
     "x", "y", "width", "height", "confidence", "stage", "weight", "photo", "pitch", "yaw", "roll",
-    "sharpness", "eyes_open", "eye_distance", "off_centre",
+    "sharpness", "eyes_open", "eye_distance", "off_centre", "unscored", HIDDEN, EYES_SHUT,
 })  # fmt: skip
 
 

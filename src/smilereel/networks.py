@@ -2,9 +2,12 @@
 
 from functools import lru_cache
 
+import numpy as np
 import onnxruntime as ort
 
 from smilereel.arrays import Floats, Image
+
+BATCH = 16  # larger batches fall out of the processor's cache
 
 
 @lru_cache(maxsize=8)
@@ -17,7 +20,11 @@ def session(model: bytes) -> ort.InferenceSession:
     return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def run(model: bytes, crops: Image) -> Floats:
-    """One of our own networks, on grey crops (faces, side, side)."""
-    outputs: Floats = session(model).run(None, {"crops": crops})[0]
-    return outputs
+def run(model: bytes, crops: Image, output: str = "outputs") -> Floats:
+    """Run one of our own networks on one or more grey crops (faces, side, side)."""
+    network = session(model)
+    batches = [
+        network.run([output], {"crops": np.ascontiguousarray(crops[start : start + BATCH])})[0]
+        for start in range(0, len(crops), BATCH)
+    ]
+    return np.concatenate(batches)

@@ -26,6 +26,8 @@ def write_team_labels(folder, frames, grades):
     (folder / "photos").mkdir(parents=True)
     rows = []
     for index, (frame, grade) in enumerate(zip(frames, grades, strict=True)):
+        if pd.isna(grade):  # the face is hidden
+            continue
         cv2.imwrite(str(folder / f"photos/{index}.jpg"), cv2.resize(frame, (320, 180)))
         rows.append((f"photos/{index}.jpg", STAGES[min(round(grade) + 1, 5)], "model"))
     pd.DataFrame(rows, columns=["image", "smile", "rater"]).to_csv(folder / "team.csv", index=False)

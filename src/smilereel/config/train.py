@@ -6,6 +6,7 @@ from smilereel.config.score import Preset
 from smilereel.config.section import Section, section, setting
 
 Descriptor = Literal[
+    "reader", "reader_late", "reader_middle",
     "encoder", "phog", "lpq", "dense_phog", "mouth_phog", "mouth_lpq",
     "spts", "pix_sapp", "pix_capp", "lbp_sapp", "lbp_capp",
 ]  # fmt: skip
@@ -13,7 +14,7 @@ FOUR_WAYS: tuple[Descriptor, ...] = ("pix_capp", "pix_sapp", "lbp_capp", "lbp_sa
 
 
 class GraderSettings(Section):
-    descriptors: tuple[Descriptor, ...] = setting(("encoder",), "see docs/method.md", min_length=1)
+    descriptors: tuple[Descriptor, ...] = setting(("reader",), "see docs/method.md", min_length=1)
     components: int | None = setting(32, "principal components kept; null keeps all values", ge=1)
     link: bool = setting(True, "map the GP's output to the scale through a fitted curve")
     exact_up_to: int = setting(

@@ -1,8 +1,9 @@
 """Boxes as arrays (n, 4) of x, y, width and height."""
 
+import cv2
 import numpy as np
 
-from smilereel.arrays import Bools, Floats
+from smilereel.arrays import Bools, Floats, Ints
 
 
 def around(shapes: Floats) -> Floats:
@@ -29,10 +30,15 @@ def iou(first: Floats, second: Floats) -> Floats:
     return np.asarray(shared / (a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared + 1e-9))
 
 
-def inside_any(small: Floats, large: Floats) -> Bools:
-    """Which of the first boxes have their centre within one of the second."""
+def nms(boxes: Floats, scores: Floats, most_overlap: float) -> Ints:
+    """Non-maximum suppression: the best row of each group of overlapping boxes, best first."""
+    return np.asarray(cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), 0, most_overlap), int)
+
+
+def inside(small: Floats, large: Floats) -> Bools:
+    """Say which of the first boxes have their centre within which of the second, (n, m)."""
     offsets = np.abs(centres(small)[:, None] - centres(large))
-    return np.asarray((offsets < large[:, 2:] / 2).all(-1).any(-1))
+    return np.asarray((offsets < large[:, 2:] / 2).all(-1))
 
 
 def pair_off(affinity: Floats, least: float) -> dict[int, int]:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Protocol, Self
 
-import cv2
 import numpy as np
 
-from smilereel.arrays import Floats, Rows
+from smilereel.arrays import Floats
+from smilereel.containers import Arrays
+from smilereel.faces.boxes import nms
 from smilereel.media.picture import Picture
 
 # Where eyes, nose tip and mouth corners usually are in a frontal face's box.
@@ -16,7 +17,7 @@ USUAL_POINTS = np.asarray(
 
 
 @dataclass(frozen=True)
-class Detections:
+class Detections(Arrays):
     boxes: Floats  # (n, 4)
     points: Floats  # (n, 5, 2): eyes, nose tip and mouth corners, left before right
     scores: Floats  # (n,)
@@ -27,18 +28,8 @@ class Detections:
         points = boxes[:, None, :2] + USUAL_POINTS * boxes[:, None, 2:]
         return cls(boxes, points, np.ones(len(boxes), np.float32))
 
-    def __len__(self) -> int:
-        return len(self.boxes)
-
-    def __getitem__(self, rows: Rows | list[int] | slice) -> Self:
-        return type(self)(self.boxes[rows], self.points[rows], self.scores[rows])
-
     def __add__(self, other: Self) -> Self:
-        return type(self)(
-            np.concatenate([self.boxes, other.boxes]),
-            np.concatenate([self.points, other.points]),
-            np.concatenate([self.scores, other.scores]),
-        )
+        return self.join([self, other])
 
     def moved(self, matrix: Floats) -> Self:
         """Through an affine matrix (2, 3) that keeps boxes upright."""
@@ -50,8 +41,7 @@ class Detections:
 
     def nms(self) -> Self:
         """The best of each group of overlapping boxes, best first."""
-        kept = cv2.dnn.NMSBoxes(self.boxes.tolist(), self.scores.tolist(), 0, 0.3)
-        return self[np.asarray(kept, int)]
+        return self[nms(self.boxes, self.scores, 0.3)]
 
 
 class Detector(Protocol):

@@ -73,7 +73,7 @@ class Landmarker:
             doubtful = np.flatnonzero(confidence < SURE)
             if not len(doubtful):
                 break
-            shapes = np.stack([_rolled(s, roll) for s in self.first_shapes(found[doubtful])])
+            shapes = np.stack([rolled(s, roll) for s in self.first_shapes(found[doubtful])])
             for _ in range(2 if self.method == "locator" else 0):
                 shapes, _ = self.fit(grey, shapes)
             shapes, trust = self.fit(grey, shapes)
@@ -97,8 +97,9 @@ def start_inputs(found: Detections) -> tuple[list[Similarity], Floats]:
     return placings, inputs
 
 
-def _rolled(shape: Floats, degrees: float) -> Floats:
-    centre, turn = complex(*shape.mean(0)), complex(np.exp(1j * np.radians(degrees)))
+def rolled(shape: Floats, degrees: float) -> Floats:
+    centre = complex(*shape.mean(0))
+    turn = complex(np.exp(1j * np.radians(degrees)))
     return Similarity(turn, centre - turn * centre)(shape)
 
 

@@ -1,6 +1,6 @@
 """Follow faces through a shot: the fit carries them, and detections start and check them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 import numpy as np
@@ -8,28 +8,35 @@ import numpy as np
 from smilereel.arrays import Floats, Image
 from smilereel.faces import boxes
 from smilereel.faces.detections import Detections
+from smilereel.faces.fitters import CLEAR, SAME_FACE, Fitter, fit_detections
 from smilereel.faces.found import MAX_FACES, Faces, largest_first
-from smilereel.faces.landmarks import SURE, TRUSTED, Landmarker
+from smilereel.faces.landmarks import SURE, TRUSTED
 
 MEMORY_SECONDS = 2.0  # how long a lost face keeps its id
 SEARCH_SECONDS = 0.5  # how long the fit keeps looking for it without the detector's help
 COAST_SECONDS = 0.7  # how long it is assumed to keep moving
 UNCONFIRMED_SECONDS = 1.5  # after this long undetected, only a sure fit keeps a track alive
-SAME_FACE = 0.3  # overlap
 SAME_FIT = 0.25  # mean point distance, in face sizes
+FAST = 0.08  # face sizes; a face that was this far from where it was expected is fitted twice
 
 
-@dataclass
+@dataclass(eq=False)
 class Track:
     id: int
-    box: Floats
-    shape: Floats
-    confidence: float
+    face: Faces  # one row: the face as it was last seen
     seen: float  # when it was last fitted or detected
     detected: float
     fitted: float = -np.inf
     visible: bool = True
     velocity: Floats = field(default_factory=lambda: np.zeros(2, np.float32))
+
+    @property
+    def box(self) -> Floats:
+        return np.asarray(self.face.boxes[0])
+
+    @property
+    def shape(self) -> Floats:
+        return np.asarray(self.face.shapes[0])
 
     def drift(self, time: float) -> Floats:
         return self.velocity * min(time - self.seen, COAST_SECONDS)
@@ -37,19 +44,20 @@ class Track:
     def expected_box(self, time: float) -> Floats:
         return np.concatenate([self.box[:2] + self.drift(time), self.box[2:]])
 
-    def move(self, time: float, box: Floats, shape: Floats, confidence: float) -> None:
+    def move(self, time: float, face: Faces) -> None:
         if time > self.seen:
-            speed = (boxes.centres(box) - boxes.centres(self.box)) / (time - self.seen)
+            speed = (boxes.centres(face.boxes[0]) - boxes.centres(self.box)) / (time - self.seen)
             self.velocity += 0.3 * (speed - self.velocity)
-        self.box, self.shape, self.confidence = box, shape, confidence
-        self.seen, self.visible = time, True
-        if confidence >= TRUSTED:
+        self.face = face
+        self.seen = time
+        self.visible = True
+        if face.confidence[0] >= TRUSTED:
             self.fitted = time
 
 
 class Tracker:
-    def __init__(self, landmarker: Landmarker) -> None:
-        self._landmarker = landmarker
+    def __init__(self, fitter: Fitter) -> None:
+        self._fitter = fitter
         self._tracks: list[Track] = []
         self._ids = count()
 
@@ -57,46 +65,41 @@ class Tracker:
         self._tracks = []
 
     def update(self, grey: Image, time: float, found: Detections | None) -> Faces:
-        """The faces in the next frame. `found` is None on frames that the detector skipped."""
+        """Give the faces in the next frame. `found` is None on frames that the detector skipped."""
         self._tracks = [t for t in self._tracks if t.visible or time - t.seen < MEMORY_SECONDS]
         self._follow(grey, time)
         if found is not None:
             self._reconcile(grey, time, largest_first(found))
         shown = [track for track in self._tracks if track.visible][:MAX_FACES]
         if not shown:
-            return Faces.none()
-        return Faces(
-            np.array([track.id for track in shown]),
-            np.array([track.box for track in shown]),
-            np.array([track.shape for track in shown]),
-            np.array([track.confidence for track in shown], np.float32),
-        )
+            return self._fitter.none()
+        faces = Faces.join([track.face for track in shown])
+        return replace(faces, ids=np.array([track.id for track in shown]))
 
     def _follow(self, grey: Image, time: float) -> None:
         tracks = [t for t in self._tracks if t.fitted == t.seen and self._worth_seeking(t, time)]
         if not tracks:
             return
         expected = np.array([track.shape + track.drift(time) for track in tracks])
-        shapes, confidence = self._landmarker.fit(grey, expected)
-        jumps = _separation(shapes, expected)
-        again = np.flatnonzero((confidence < SURE) | (jumps > 0.08))  # a fast face needs two steps
+        faces = self._fitter.fit(grey, expected)
+        jumps = _separation(faces.shapes, expected)
+        again = np.flatnonzero((faces.confidence < SURE) | (jumps > FAST))
         if len(again):
-            shapes[again], confidence[again] = self._landmarker.fit(grey, shapes[again])
-            jumps = _separation(shapes, expected)
+            faces = faces.with_rows(again, self._fitter.fit(grey, faces.shapes[again]))
+            jumps = _separation(faces.shapes, expected)
 
+        sure = (faces.confidence >= SURE) & (faces.hidden < CLEAR)
+        fitted = faces.fitted
         # Where two fits land on one face, it belongs to the track that expected it there.
-        outlines = boxes.around(shapes)
-        together = _separation(shapes[:, None], shapes) < SAME_FIT
+        together = _separation(faces.shapes[:, None], faces.shapes) < SAME_FIT
         held: list[int] = []
-        for face in sorted(range(len(tracks)), key=lambda i: (not tracks[i].visible, jumps[i])):
-            track = tracks[face]
+        for row in sorted(range(len(tracks)), key=lambda i: (not tracks[i].visible, jumps[i])):
+            track = tracks[row]
             in_doubt = not track.visible or time - track.detected > UNCONFIRMED_SECONDS
-            if (
-                confidence[face] >= (SURE if in_doubt else TRUSTED)
-                and not together[face, held].any()
-            ):
-                track.move(time, outlines[face], shapes[face], confidence[face])
-                held.append(face)
+            believed = sure[row] if in_doubt else fitted[row]
+            if believed and not together[row, held].any():
+                track.move(time, faces[row : row + 1])
+                held.append(row)
             else:
                 track.visible = False
 
@@ -106,8 +109,9 @@ class Tracker:
 
     def _reconcile(self, grey: Image, time: float, found: Detections) -> None:
         """Confirm the tracks that were detected; the other detections revive or start one."""
-        held = [track for track in self._tracks if track.fitted == time]
-        waiting = [track for track in self._tracks if track.fitted != time]
+        # A hidden face gives its fit little to hold on to, so it starts again from its detection.
+        held = [t for t in self._tracks if t.fitted == time and t.face.legible[0]]
+        waiting = [track for track in self._tracks if track not in held]
         for track in waiting:
             track.visible = False
         held_boxes = np.reshape([track.box for track in held], (-1, 4))
@@ -115,24 +119,24 @@ class Tracker:
         for match in confirmed.values():
             held[match].detected = time
 
-        fresh = found[[face for face in range(len(found)) if face not in confirmed]]
-        faces = Faces.fit(grey, fresh, self._landmarker).without_specks(held_boxes)
+        fresh = found[[row for row in range(len(found)) if row not in confirmed]]
+        faces = fit_detections(grey, fresh, self._fitter).without_specks(held_boxes)
         expected = np.reshape([track.expected_box(time) for track in waiting], (-1, 4))
         last_seen = np.reshape([track.box for track in waiting], (-1, 4))
         nearness = _nearness(faces.boxes, expected)
         revived = boxes.pair_off(np.maximum(nearness, 0.8 * _nearness(faces.boxes, last_seen)), 0)
-        for face in range(len(faces)):
-            box, shape, confidence = faces.boxes[face], faces.shapes[face], faces.confidence[face]
-            if confidence >= TRUSTED and any(_separation(shape, t.shape) < SAME_FIT for t in held):
+        for row, fitted in enumerate(faces.fitted):
+            face = faces[row : row + 1]
+            if fitted and any(_separation(face.shapes[0], t.shape) < SAME_FIT for t in held):
                 continue
-            if face in revived:
-                track = waiting[revived[face]]
+            if row in revived:
+                track = waiting[revived[row]]
             else:
-                track = Track(next(self._ids), box, shape, confidence, time, time)
+                track = Track(next(self._ids), face, time, time)
                 self._tracks.append(track)
-            track.move(time, box, shape, confidence)
+            track.move(time, face)
             track.detected = time
-            if confidence >= TRUSTED:
+            if fitted:
                 held.append(track)
 
 

@@ -1,40 +1,51 @@
 """Aligned faces, the one input of every descriptor."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from smilereel.arrays import Floats, Image, Rows
+from smilereel.arrays import Bools, Floats, Image
+from smilereel.containers import Arrays
+from smilereel.faces.found import Faces, Landmarks
 from smilereel.geometry import CHIP, N_POINTS
 
 
 @dataclass(frozen=True)
-class Chips:
-    """Faces with scale, rotation and position removed."""
+class Chips(Arrays):
+    """Faces with scale, rotation and position removed, once by landmarks and once by the reader.
 
-    pixels: Image  # (n, 64, 64)
+    A face that is not `fitted` has no good landmarks, so its crop and the base shape stand in.
+    """
+
+    pixels: Image  # (n, 64, 64), aligned by the landmarks
     shapes: Floats  # (n, 68, 2), in those pixels
+    crops: Image  # (n, 64, 64), placed by the reader
+    fitted: Bools
 
     @classmethod
     def cut(cls, grey: Image, shapes: Floats) -> Self:
+        """Align faces by their landmarks alone."""
         pixels = np.empty((len(shapes), CHIP.side, CHIP.side), np.uint8)
         aligned = np.empty((len(shapes), N_POINTS, 2), np.float32)
         for face, shape in enumerate(shapes):
             to_picture = CHIP.onto(shape)
-            pixels[face], aligned[face] = CHIP.cut(grey, to_picture), to_picture.inverse(shape)
-        return cls(pixels, aligned)
+            pixels[face] = CHIP.cut(grey, to_picture)
+            aligned[face] = to_picture.inverse(shape)
+        return cls(pixels, aligned, pixels, np.ones(len(shapes), bool))
 
     @classmethod
-    def join(cls, parts: Sequence[Self]) -> Self:
-        return cls(
-            np.concatenate([part.pixels for part in parts]),
-            np.concatenate([part.shapes for part in parts]),
-        )
+    def of_crops(cls, crops: Image) -> Self:
+        """Take the reader's crops of faces that have no landmarks."""
+        shapes = np.broadcast_to(CHIP.base, (len(crops), N_POINTS, 2))
+        return cls(crops, shapes, crops, np.zeros(len(crops), bool))
 
-    def __len__(self) -> int:
-        return len(self.pixels)
-
-    def __getitem__(self, rows: Rows | slice) -> Self:
-        return type(self)(self.pixels[rows], self.shapes[rows])
+    @classmethod
+    def of(cls, grey: Image, faces: Faces, landmarks: Landmarks) -> Self:
+        """Align found faces, by their landmarks too where those are good."""
+        placed = cls.cut(grey, faces.shapes)
+        fitted = landmarks.alignable
+        if landmarks.shapes is faces.shapes or not fitted.any():
+            return cls(placed.pixels, placed.shapes, placed.crops, fitted)
+        aligned = cls.cut(grey, np.where(fitted[:, None, None], landmarks.shapes, faces.shapes))
+        return cls(aligned.pixels, aligned.shapes, placed.crops, fitted)

@@ -9,21 +9,32 @@ from smilereel import networks
 from smilereel.arrays import Floats, Image, Ints
 from smilereel.clm.experts import power_normalise
 from smilereel.config.train import Descriptor
+from smilereel.faces.reader import Layer, Readings, feature_maps
 from smilereel.features import appearance
 from smilereel.features.chips import Chips
 from smilereel.features.lbp import lbp
 from smilereel.features.lpq import lpq
 from smilereel.features.phog import phog
 
+READER_DESCRIPTORS = frozenset({"reader", "reader_late", "reader_middle"})  # need no landmarks
 MOUTH = np.s_[32:60, 12:52]
-BATCH = 16  # larger batches fall out of the processor's cache
 
 
 class Describer:
     """Descriptors of some faces, each computed once however many models ask for it."""
 
-    def __init__(self, chips: Chips, encoder: bytes | None) -> None:
-        self._chips, self._encoder = chips, encoder
+    def __init__(
+        self,
+        chips: Chips,
+        encoder: bytes | None,
+        reader: bytes | None = None,
+        readings: Readings | None = None,
+    ) -> None:
+        """`readings` are the reader's of these faces, if it has already been run."""
+        self._chips = chips
+        self._encoder = encoder
+        self._reader = reader
+        self._readings = readings
         self._known: dict[Descriptor, Floats] = {}
 
     def __call__(self, names: Sequence[Descriptor]) -> Floats:
@@ -34,12 +45,23 @@ class Describer:
         parts = [self._known[name] for name in names]
         return np.hstack(parts) if len(parts) > 1 else parts[0]
 
+    @cached_property
+    def readings(self) -> Readings:
+        assert self._reader
+        return self._readings or Readings.of_both_sides(self._reader, self._chips.crops)
+
     def _compute(self, name: Descriptor) -> Floats:
         pixels = self._chips.pixels
         match name:
             case "encoder":
                 assert self._encoder
-                return _encode(self._encoder, pixels)
+                return _per_value(networks.run(self._encoder, pixels))
+            case "reader":
+                return _per_value(self.readings.descriptors)
+            case "reader_late" | "reader_middle":
+                assert self._reader
+                layer: Layer = "late" if name == "reader_late" else "middle"
+                return _per_value(feature_maps(self._reader, self._chips.crops, layer))
             case "phog":
                 return _unit(_each(phog, pixels))
             case "lpq":
@@ -64,10 +86,10 @@ class Describer:
         return appearance.capp(self._chips)
 
 
-def _encode(encoder: bytes, pixels: Image) -> Floats:
-    batches = np.split(pixels, range(BATCH, len(pixels), BATCH))
-    codes = np.concatenate([networks.run(encoder, batch) for batch in batches])
-    return np.asarray(codes / np.sqrt(codes.shape[1]))
+def _per_value(outputs: Floats) -> Floats:
+    """Flatten a network's outputs, which are about 1 each, to rows of about unit length."""
+    rows = outputs.reshape(len(outputs), -1)
+    return np.asarray(rows / np.sqrt(rows.shape[1]))
 
 
 def _each(describe: Callable[[Image], Floats | Ints], crops: Image) -> Floats:

@@ -21,12 +21,13 @@ from smilereel.labels.pictures import Picture, load_pictures
 from smilereel.labels.rows import Rejection, Row
 from smilereel.labels.validation import Label
 from smilereel.media.photo import Photo
+from smilereel.models.bundle import STARTERS, Bundle
 from smilereel.storage import files
 from smilereel.threads import library_threads_off, mapped
 
 
 class Aligned(NamedTuple):
-    """One face, aligned by the default landmarks and by the plain CLM's; or why there is none."""
+    """One face, placed by the reader and by two kinds of landmarks; or why there is none."""
 
     file_digest: str
     problem: str | None = None
@@ -36,6 +37,8 @@ class Aligned(NamedTuple):
     locator_shape: bytes = b""
     clm_pixels: bytes = b""
     clm_shape: bytes = b""
+    crop: bytes = b""
+    fitted: bool = False  # whether the landmarks are good; if not, the crop stands in for both
 
 
 class LabelledFace(NamedTuple):
@@ -50,10 +53,16 @@ class Alignment:
 
 
 class Aligner:
-    def __init__(self, cache: Path, detector: str) -> None:
-        self._cache, self._detector = cache, load_detector(detector)
-        self._landmarker, self._plain = load_landmarker("locator"), load_landmarker("clm")
-        self._tools = f"{self._detector.name} {files.sha256(files.WEIGHTS / 'landmarks.npz')}"
+    def __init__(self, cache: Path, detector: str, model: Bundle | None = None) -> None:
+        """`model`, by default the starter, is the one whose reader places the crops."""
+        model = model or Bundle.load(STARTERS["starter"])
+        self._cache = cache
+        self._detector = load_detector(detector)
+        self._fitter = model.fitter(landmarks=True)
+        self._plain = load_landmarker("clm")
+        weights = hashlib.sha256((files.WEIGHTS / "landmarks.npz").read_bytes())
+        weights.update(b"" if model.reader is None else model.reader.tobytes())
+        self._tools = f"{self._detector.name} {weights.hexdigest()}"
         self.processed = 0
 
     def align(self, labels: Sequence[Label]) -> Alignment:
@@ -62,7 +71,8 @@ class Aligner:
         found: dict[Row, Aligned] = {}
         rejections = []
         with closing(_connect(self._cache)) as cache, library_threads_off():
-            known = {key: Aligned(*rest) for key, *rest in cache.execute("SELECT * FROM faces")}
+            stored = cache.execute("SELECT * FROM faces")
+            known = {key: Aligned._make([*rest, bool(fitted)]) for key, *rest, fitted in stored}
             keys: dict[Row, str] = {}
 
             def new_pictures() -> Iterator[Picture]:
@@ -106,20 +116,27 @@ class Aligner:
         region = None if box is None else np.array(box, np.float32) / photo.zoom
         if region is not None and not (boxes.iou(region[None], np.array([[0, 0, *photo.size]]))):
             return Aligned(digest, "the box lies outside the picture")
-        face = labelled_face(photo, self._detector, self._landmarker, region)
-        if not len(face) or (region is not None and not face.fitted[0]):
-            return Aligned(
-                digest, f"no face was found in the {'picture' if box is None else 'box'}"
-            )
-        if not face.scorable(photo.size)[0]:
-            return Aligned(digest, "the face is in profile, hidden or too small")
+        face = labelled_face(photo, self._detector, self._fitter, region)
+        if not len(face):
+            return Aligned(digest, "no face was found in the picture")
 
-        plain = self._plain.fit(photo.grey, face.shapes)[0]
+        landmarks = self._fitter.landmarks(photo.grey, face)
+        default = plain = Chips.of(photo.grey, face, landmarks)
+        if default.fitted[0]:
+            plain = Chips.cut(photo.grey, self._plain.fit(photo.grey, landmarks.shapes)[0])
         picture = picture_hash(photo)
         x, y = boxes.centres(face.boxes)[0]
-        chips = [Chips.cut(photo.grey, shapes) for shapes in (face.shapes, plain)]
-        arrays = (part.tobytes() for chip in chips for part in (chip.pixels, chip.shapes))
-        return Aligned(digest, None, picture, f"{picture}@{x:.0f},{y:.0f}", *arrays)
+        return Aligned(
+            file_digest=digest,
+            picture=picture,
+            face=f"{picture}@{x:.0f},{y:.0f}",
+            locator_pixels=default.pixels.tobytes(),
+            locator_shape=default.shapes.tobytes(),
+            clm_pixels=plain.pixels.tobytes(),
+            clm_shape=plain.shapes.tobytes(),
+            crop=default.crops.tobytes(),
+            fitted=bool(default.fitted[0]),
+        )
 
 
 def picture_hash(photo: Photo) -> str:
@@ -130,7 +147,8 @@ def _connect(path: Path) -> sqlite3.Connection:
     path.parent.mkdir(parents=True, exist_ok=True)
     cache = sqlite3.connect(path, timeout=60)
     cache.execute("PRAGMA secure_delete = ON")  # a forgotten face must not linger in free pages
-    cache.execute(
-        f"CREATE TABLE IF NOT EXISTS faces (key PRIMARY KEY, {', '.join(Aligned._fields)})"
-    )
+    columns = ["key", *Aligned._fields]
+    if [name for _, name, *_ in cache.execute("PRAGMA table_info(faces)")] != columns:
+        cache.execute("DROP TABLE IF EXISTS faces")  # another release's
+        cache.execute(f"CREATE TABLE faces ({', '.join(columns)}, PRIMARY KEY (key))")
     return cache

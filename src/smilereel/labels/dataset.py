@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from smilereel.arrays import Floats, Ints, Rows
+from smilereel.arrays import Floats, Image, Ints, Rows
 from smilereel.errors import SmilereelError
 from smilereel.faces.landmarks import Method
 from smilereel.features.chips import Chips
@@ -75,6 +75,13 @@ class Dataset:
         return np.asarray(pd.factorize(self.table["group"], sort=True)[0])
 
     def chips(self, method: Method) -> Chips:
-        pixels = np.frombuffer(b"".join(self.table[f"{method}_pixels"]), np.uint8)
+        pixels = self._pictures(f"{method}_pixels")
         shapes = np.frombuffer(b"".join(self.table[f"{method}_shape"]), np.float32)
-        return Chips(pixels.reshape(-1, CHIP.side, CHIP.side), shapes.reshape(-1, N_POINTS, 2))
+        shapes = shapes.reshape(-1, N_POINTS, 2)
+        if "crop" not in self.table:  # format 1 kept only faces whose landmarks place the crop well
+            return Chips(pixels, shapes, self._pictures("locator_pixels"), np.ones(len(self), bool))
+        return Chips(pixels, shapes, self._pictures("crop"), self.table["fitted"].to_numpy(bool))
+
+    def _pictures(self, column: str) -> Image:
+        pixels = np.frombuffer(b"".join(self.table[column]), np.uint8)
+        return pixels.reshape(-1, CHIP.side, CHIP.side)

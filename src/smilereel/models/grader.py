@@ -7,7 +7,8 @@ import numpy as np
 from smilereel.arrays import Floats
 from smilereel.config.train import Descriptor
 from smilereel.expressions import TOP_GRADE
-from smilereel.features.describe import Describer
+from smilereel.faces.reader import Readings, sigmoid
+from smilereel.features.describe import READER_DESCRIPTORS, Describer
 from smilereel.models.posterior import Posterior
 from smilereel.storage.records import Array, Record
 
@@ -38,6 +39,24 @@ class Link(Record):
         return grade, (high - low) / (2 * Z90)
 
 
+class Noise(Record):
+    """A deviation for each face, from how hard it is to read and how unfamiliar it is."""
+
+    weights: Array  # of the `variance_terms`
+
+    def __call__(self, grades: Floats, unexplained: Floats, readings: Readings) -> Floats:
+        return np.asarray(np.sqrt(variance_terms(grades, unexplained, readings) @ self.weights))
+
+
+def variance_terms(grades: Floats, unexplained: Floats, readings: Readings) -> Floats:
+    """Give a column for each cause of error. `unexplained` is the GP's variance, less its noise."""
+    past = np.minimum.accumulate(sigmoid(readings.stages), axis=1)
+    chances = -np.diff(past, axis=1, prepend=1, append=0)
+    between_stages = (chances * (np.arange(TOP_GRADE + 1) - grades[:, None]) ** 2).sum(1)
+    terms = [between_stages, np.maximum(unexplained, 0), readings.hidden, np.ones(len(grades))]
+    return np.column_stack(terms)
+
+
 class Grader(Record):
     """With a `prior`, the GP models what that frozen grader gets wrong."""
 
@@ -46,11 +65,21 @@ class Grader(Record):
     gp: Posterior
     link: Link | None = None
     spread: float = 1  # scales the interval to cover 90% of faces left out of the fit
+    noise: Noise | None = None  # if given, it sets the deviation
     prior: Grader | None = None
+
+    @property
+    def needs_landmarks(self) -> bool:
+        own = not READER_DESCRIPTORS.issuperset(self.descriptors)
+        return own or (self.prior is not None and self.prior.needs_landmarks)
 
     def predict(self, describe: Describer) -> tuple[Floats, Floats]:
         inputs, baseline = gp_inputs(describe, self.descriptors, self.projection, self.prior)
-        return self.finish(*self.gp.predict(inputs), baseline)
+        latent, latent_std = self.gp.predict(inputs)
+        grades, stds = self.finish(latent, latent_std, baseline)
+        if self.noise:
+            stds = self.noise(grades, latent_std**2 - self.gp.noise, describe.readings)
+        return grades, stds
 
     def finish(
         self, mean: Floats, std: Floats, baseline: tuple[Floats, Floats] | None

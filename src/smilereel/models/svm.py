@@ -4,6 +4,7 @@ import numpy as np
 
 from smilereel.arrays import Floats
 from smilereel.config.train import Descriptor
+from smilereel.faces.reader import sigmoid
 from smilereel.features.describe import Describer
 from smilereel.storage.records import Array, Record
 
@@ -22,6 +23,6 @@ class LinearSvm(Record):
     def predict(self, describe: Describer) -> dict[str, Floats]:
         scores = self.scores(describe)
         if len(self.classes) == 1:
-            return {self.classes[0]: (1 + np.tanh(scores[:, 0] / 2)) / 2}
+            return {self.classes[0]: sigmoid(scores[:, 0])}
         odds = np.exp(scores - scores.max(1, keepdims=True))
         return dict(zip(self.classes, odds.T / odds.sum(1), strict=True))

@@ -82,3 +82,33 @@ def degrade(crop: Image, rng: Generator, often: float) -> Image:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(15, 70))]
         crop = np.asarray(cv2.imdecode(cv2.imencode(".jpg", crop, quality)[1], 0))
     return np.asarray(cv2.resize(crop, (side, side)))
+
+
+def blur_beyond_reading(crop: Image, rng: Generator) -> Image:
+    """Shrink, defocus or shake the crop until nobody could tell a smile."""
+    side = len(crop)
+    kind = rng.random()
+    if kind < 0.35:
+        small = [int(side * rng.uniform(0.1, 0.17))] * 2
+        specks = cv2.resize(crop, small, interpolation=cv2.INTER_AREA)
+        specks = specks + rng.normal(0, rng.uniform(0.1, 0.6) * specks.std(), small)
+        enlarged = cv2.resize(specks, (side, side), interpolation=cv2.INTER_CUBIC)
+        return np.asarray(np.clip(enlarged, 0, 255), np.uint8)
+    if kind < 0.7:
+        return np.asarray(cv2.GaussianBlur(crop, (0, 0), side * rng.uniform(0.06, 0.14)))
+    streak = np.zeros((side // 2 + 1, side // 2 + 1), np.float32)
+    reach = side * rng.uniform(0.17, 0.25) * np.exp(1j * rng.uniform(0.5, np.pi - 0.5))
+    ends = [(round(side / 4 + z.real), round(side / 4 + z.imag)) for z in (reach, -reach)]
+    cv2.line(streak, ends[0], ends[1], (1,), 2)
+    return np.asarray(cv2.filter2D(crop, -1, streak / streak.sum()))
+
+
+def cut_by_edge(crop: Image, rng: Generator) -> Image:
+    """Lose the top, the chin or a side, as to the picture's edge, and keep the mouth."""
+    side = len(crop)
+    lost = np.zeros(4, int)  # top, bottom, left and right
+    edge = rng.integers(4)
+    lost[edge] = side * rng.uniform(0.05, (0.45, 0.2, 0.33, 0.33)[edge])
+    kept = crop[lost[0] : side - lost[1], lost[2] : side - lost[3]]
+    border = cv2.BORDER_REPLICATE if rng.random() < 0.8 else cv2.BORDER_CONSTANT
+    return np.asarray(cv2.copyMakeBorder(kept, *lost.tolist(), border))

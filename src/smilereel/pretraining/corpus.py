@@ -12,6 +12,9 @@ from smilereel.expressions import ACTION_UNITS, EMOTIONS, SMILE
 
 POINTS = [f"{axis}{index}" for index in range(68) for axis in "xy"]
 VOTES = [f"votes_{emotion}" for emotion in EMOTIONS]
+BOX = ["x", "y", "width", "height"]
+STATES = ["hidden", "eyes_shut", "tongue"]
+CANDID = ("events", "profiles", "news")
 
 # One face in eight is kept from the networks, to choose and calibrate what is built on them.
 HELD_OUT_ONE_IN = 8
@@ -63,3 +66,14 @@ def best_shapes(corpus: pd.DataFrame, teacher: Path) -> Floats:
     """A set's own landmarks where it has them, and otherwise the teacher's."""
     shapes = labelled_points(corpus)
     return np.where(np.isnan(shapes), np.load(teacher)["points"][..., :2], shapes)
+
+
+def gather_candid(data: Path) -> pd.DataFrame:
+    """A row per unposed training face, which its box names. An event is held out whole."""
+    rows = pd.concat(
+        read_table(data / f"candid/{source}.parquet").assign(source=source) for source in CANDID
+    )
+    rows = rows[rows["split"] == "train"].reset_index(drop=True)
+    digests = [hashlib.sha256(event.encode()).hexdigest() for event in rows["event"]]
+    rows["held_out"] = [int(digest, 16) % HELD_OUT_ONE_IN == 0 for digest in digests]
+    return rows[["source", "image", "held_out", *BOX, SMILE, *STATES, "profile_points"]]

@@ -42,7 +42,7 @@ def _warnings(frames: Table, faces: Table, settings: ScoreSettings) -> Iterator[
     if not found.any():
         yield "No faces were found."
     elif not frames["n_faces"].any():
-        yield "Faces were found, but all are in profile, hidden or too small to score."
+        yield "Faces were found, but none could be scored: see `unscored` in faces.csv."
     elif found.max() >= MAX_FACES:
         yield f"Only {MAX_FACES} faces of a frame are scored, and some frames have more."
     lone_photo = len(frames["frame"]) == 1 and "photo" in frames
@@ -53,7 +53,7 @@ def _warnings(frames: Table, faces: Table, settings: ScoreSettings) -> Iterator[
 
 def _track_votes(faces: Table) -> Iterator[Track]:
     for track in runs(faces["face_id"]):
-        rows = track[~np.isnan(faces[SMILE][track])]
+        rows = track[~np.isnan(faces[EMOTIONS[0]][track])]
         if not len(rows):
             continue
         scores = np.stack([faces[name][rows] for name in EMOTIONS], axis=1)

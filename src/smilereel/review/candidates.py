@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
-from smilereel.faces.landmarks import load_landmarker
 from smilereel.faces.still import fit_box
 from smilereel.features.chips import Chips
 from smilereel.media.photo import Photo
@@ -130,8 +129,8 @@ def _shortlist(result: Result) -> pd.DataFrame:
 def _look(crop: bytes, box: Box, bundle: Bundle) -> list[float]:
     """The smile's descriptors, through a fixed random projection that keeps distances."""
     photo = Photo.decode(crop, "a face")
-    face = fit_box(photo, np.array(box), load_landmarker(bundle.landmarks))
-    [values] = bundle.describer(Chips.cut(photo.grey, face.shapes))(
-        bundle.graders["smile"].descriptors
-    )
+    fitter = bundle.fitter()
+    face = fit_box(photo, np.array(box), fitter)
+    chips = Chips.of(photo.grey, face, fitter.landmarks(photo.grey, face))
+    [values] = bundle.describer(chips)(bundle.graders["smile"].descriptors)
     return list((values @ np.random.default_rng(0).normal(size=(len(values), LOOK))).round(3))

@@ -4,17 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smilereel.arrays import Floats
+from smilereel.arrays import Column, Floats
 from smilereel.config.score import ScoreSettings
-from smilereel.expressions import EMOTION, EMOTIONS, SMILE, STAGES, TOP_GRADE, stage_of
-from smilereel.moments import group, merit
+from smilereel.expressions import EMOTION, EMOTIONS, EYES_SHUT, SMILE, STAGES, TOP_GRADE, stage_of
+from smilereel.faces import unscored
+from smilereel.faces.found import TOO_HIDDEN
+from smilereel.faces.liveness import pictures
+from smilereel.moments import group, merit, presence
 from smilereel.moments.smoothing import smooth_tracks
 from smilereel.results.table import DECIMALS, Table, scatter
+from smilereel.scoring.measure import MeasuredFaces, Measurements
 
 FACE_COLUMNS = (
     *("frame", "time", "face_id", "x", "y", "width", "height"),
     *("confidence", "smile", "smile_std", "stage", "weight"),
-)
+)  # those of faces.csv that every result has
 
 
 class Tables(NamedTuple):
@@ -23,56 +27,111 @@ class Tables(NamedTuple):
     merit: Table
 
 
-def intensity(faces: Table, expression: str) -> tuple[Floats, Floats]:
-    """0-5 and its deviation. An SVM's probability is stretched over the scale."""
-    if f"{expression}_std" in faces:
-        return faces[expression], faces[f"{expression}_std"]
-    chance = faces[expression]
-    return TOP_GRADE * chance, TOP_GRADE / 2 * np.sqrt(chance * (1 - chance))
-
-
-def weigh(frames: Table, faces: Table, settings: ScoreSettings, album: bool) -> Tables:
-    times, n = frames["time"], len(frames["time"])
-    row = np.searchsorted(frames["frame"], faces["frame"]).astype(np.int32)
-    scored = ~np.isnan(faces[SMILE])
-    frame, track = row[scored], faces["face_id"][scored]
-    grades, stds = (values[scored] for values in intensity(faces, settings.expression))
-    size, off_centre, sharpness, eyes_open = (
-        faces.pop(name)[scored] for name in ("eye_distance", "off_centre", "sharpness", "eyes_open")
-    )
+def aggregate(measured: Measurements, settings: ScoreSettings, album: bool) -> Tables:
+    """Decide which faces count, then score and rate each frame. `measured` is left as it is."""
+    frames, faces = measured.frames, measured.faces
+    row = np.searchsorted(frames.number, faces.frame).astype(np.int32)
+    times = frames.time[row]
     as_published = settings.preset == "paper"
-    seconds = 0 if album or as_published else settings.smoothing_seconds
-    smooth = smooth_tracks(track, times[frame], grades, seconds)
-    weights = group.face_weights(frame, size, off_centre, settings.alpha, settings.beta)
+    frames_stand_alone = album or as_published
+    seconds = 0 if frames_stand_alone else settings.smoothing_seconds
 
-    # Rounded as saved, so that a saved result gives the same summary again.
-    scores = group.maem_w(frame, smooth, weights, n).round(DECIMALS)
-    frames |= {
-        "n_faces": np.bincount(frame, minlength=n),
-        "maem": group.maem(frame, grades, n),
-        "maem_w": group.maem_w(frame, grades, weights, n),
-        "group": scores,
-        "group_std": group.maem_w_std(frame, stds, weights, n),
+    reasons = _why_unscored(faces, times, seconds, watched=not frames_stand_alone)
+    expressions = {
+        name: np.where(reasons.astype(bool), np.nan, values)
+        for name, values in measured.expressions.items()
     }
-    faces |= {
-        "time": times[row],
-        "stage": scatter(np.array(STAGES, object)[stage_of(faces[SMILE][scored])], scored),
-        "weight": scatter(weights.astype(np.float32), scored),
-    }
-    if settings.emotions:
-        chosen = np.argmax([faces[name][scored] for name in EMOTIONS], axis=0)
-        faces[EMOTION] = scatter(np.array(EMOTIONS, object)[chosen], scored)
-    if settings.expression != SMILE:  # closed eyes may be part of another expression
-        eyes_open = np.ones_like(eyes_open)
-    sightings = merit.Sightings(frame, track, smooth, stds, size, sharpness, eyes_open)
+    grades, stds = intensity(expressions, settings.expression)
+    scored = ~np.isnan(grades)
+    sightings = presence.Sightings(
+        frame=row,
+        track=faces.track,
+        grade=scatter(
+            smooth_tracks(faces.track[scored], times[scored], grades[scored], seconds), scored
+        ),
+        std=stds,
+        size=faces.size,
+        off_centre=faces.off_centre,
+        sharpness=faces.sharpness,
+        eyes_shut=faces.eyes_shut * (settings.expression == SMILE),  # another may call for them
+    )[scored if as_published else ~np.isin(reasons, unscored.NOT_PEOPLE)]
+
+    if frames_stand_alone:
+        members = presence.as_seen(sightings)
+    else:
+        members = presence.through_gaps(frames.time, frames.shot, sightings)
+    scores = presence.group_scores(members, sightings, len(frames), settings.alpha, settings.beta)
     if as_published:
-        merits = scores
+        merits = scores.score
     elif album:
         merits = merit.album_merit(scores, sightings)
     else:
-        merits = merit.video_merit(times, frames["shot"], scores, sightings)
-    ordered = {name: faces[name] for name in FACE_COLUMNS} | faces
-    notes = {name: frames.pop(name) for name in ("sha256", "sketch") if album}
-    return Tables(
-        frames, ordered, {"frame": frames["frame"], "merit": merits.round(DECIMALS)} | notes
+        merits = merit.video_merit(frames.time, frames.shot, scores, sightings)
+
+    weights = group.face_weights(
+        row[scored], faces.size[scored], faces.off_centre[scored], settings.alpha, settings.beta
     )
+    frame_table: Table = {
+        "frame": frames.number,
+        "time": frames.time,
+        "shot": frames.shot,
+        "n_faces": np.bincount(row[scored], minlength=len(frames)),
+        "maem": group.maem(row[scored], grades[scored], len(frames)),
+        "maem_w": group.maem_w(row[scored], grades[scored], weights, len(frames)),
+        # Rounded as saved, so that a saved result gives the same summary again.
+        "group": scores.score.round(DECIMALS),
+        "group_std": scores.std,
+    }
+    weight = scatter(weights.astype(np.float32), scored)
+    face_table = _face_table(faces, times, expressions, weight, reasons) | measured.geometry
+    if settings.emotions:
+        face_table[EMOTION] = _likeliest_emotions(expressions)
+    merit_table: Table = {"frame": frames.number, "merit": merits.round(DECIMALS)}
+    if album:
+        merit_table["sketch"] = frames.sketch
+    return Tables(frame_table, face_table, merit_table)
+
+
+def intensity(columns: Table, expression: str) -> tuple[Floats, Floats]:
+    """Give an expression from 0 to 5, and its deviation. A probability is stretched to fit."""
+    if f"{expression}_std" in columns:
+        return columns[expression], columns[f"{expression}_std"]
+    chance = columns[expression]
+    return TOP_GRADE * chance, TOP_GRADE / 2 * np.sqrt(chance * (1 - chance))
+
+
+def _why_unscored(faces: MeasuredFaces, times: Floats, seconds: float, watched: bool) -> Column:
+    """Add the reasons that a face's whole track helps to judge."""
+    reasons = faces.problem.copy()
+    graded = np.flatnonzero(~reasons.astype(bool))
+    hidden = smooth_tracks(faces.track[graded], times[graded], faces.hidden[graded], seconds)
+    reasons[graded[hidden >= TOO_HIDDEN]] = unscored.HIDDEN
+    if watched:
+        reasons[pictures(faces.track, times, faces.moved)] = unscored.PICTURE
+    return reasons
+
+
+def _face_table(
+    faces: MeasuredFaces, times: Floats, expressions: Table, weight: Floats, reasons: Column
+) -> Table:
+    scored = ~reasons.astype(bool)
+    stages = np.array(STAGES, object)[stage_of(expressions[SMILE][scored])]
+    return {
+        "frame": faces.frame,
+        "time": times,
+        "face_id": faces.track,
+        **dict(zip(("x", "y", "width", "height"), faces.boxes.T, strict=True)),
+        "confidence": faces.confidence,
+        SMILE: expressions[SMILE],
+        f"{SMILE}_std": expressions[f"{SMILE}_std"],
+        "stage": scatter(stages, scored),
+        "weight": weight,
+        "unscored": reasons,
+        EYES_SHUT: faces.eyes_shut,
+    } | expressions
+
+
+def _likeliest_emotions(expressions: Table) -> Column:
+    chances = np.array([expressions[name] for name in EMOTIONS])
+    known = ~np.isnan(chances[0])
+    return scatter(np.array(EMOTIONS, object)[chances[:, known].argmax(0)], known)

@@ -1,87 +1,127 @@
 """Measure a batch of frames' faces: everything that can wait until they are aligned."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from smilereel.arrays import Bools, Column, Floats, Ints
 from smilereel.config.score import ScoreSettings
-from smilereel.faces import boxes
-from smilereel.faces.found import Faces
+from smilereel.containers import Arrays
+from smilereel.expressions import ACTION_UNITS, EMOTIONS, EYES_SHUT, HIDDEN
+from smilereel.faces import boxes, unscored
+from smilereel.faces.found import Faces, Landmarks
 from smilereel.faces.pose import ANGLES, head_pose
+from smilereel.faces.reader import Readings
 from smilereel.features import quality
 from smilereel.features.chips import Chips
-from smilereel.geometry import CHIP, eye_distance
-from smilereel.media.picture import Picture, Size
+from smilereel.geometry import CHIP, N_POINTS, eye_distance
 from smilereel.models.bundle import Bundle
-from smilereel.results.table import Table, scatter
+from smilereel.results.table import Table, concatenate, scatter
+from smilereel.scoring.observe import Observation
 
 
 @dataclass(frozen=True)
-class Observation:
-    """What is kept of a frame once its pixels are let go."""
+class MeasuredFrames(Arrays):
+    number: Ints
+    time: Floats
+    shot: Ints
+    sketch: Column  # of a photo
 
-    frame: int
-    time: float
-    shot: int
-    size: Size
-    zoom: float
-    faces: Faces
-    chips: Chips  # of the fitted faces
-    notes: dict[str, str] = field(default_factory=dict)  # more columns, for a photo
+
+@dataclass(frozen=True)
+class MeasuredFaces(Arrays):
+    """What is known of each face from its own frame. Lengths are in the source's pixels."""
+
+    frame: Ints  # its frame's number
+    track: Ints
+    boxes: Floats
+    confidence: Floats
+    size: Floats  # Eq. 7's distance between the eyes, as it would be from the front
+    off_centre: Floats
+    problem: Column  # why it has no grades, or None
+    moved: Bools  # whether its track has yet moved as only a living face does
+    sharpness: Floats
+    hidden: Floats
+    eyes_shut: Floats
+
+
+@dataclass(frozen=True)
+class Measurements:
+    frames: MeasuredFrames
+    faces: MeasuredFaces
+    # Columns of faces.csv whose names depend on the model and the settings.
+    expressions: Table
+    geometry: Table
 
     @classmethod
-    def of(
-        cls, picture: Picture, faces: Faces, frame: int, time: float, shot: int, zoom: float = 1
-    ) -> Self:
-        chips = Chips.cut(picture.grey, faces.shapes[faces.fitted])
-        return cls(frame, time, shot, picture.size, zoom, faces, chips)
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """Join batches. Their columns are used up, so that a long video's are not held twice."""
+        return cls(
+            MeasuredFrames.join([part.frames for part in parts]),
+            MeasuredFaces.join([part.faces for part in parts]),
+            concatenate([part.expressions for part in parts]),
+            concatenate([part.geometry for part in parts]),
+        )
 
 
-def measure(
-    batch: list[Observation], bundle: Bundle, settings: ScoreSettings
-) -> tuple[Table, Table]:
-    """The batch's rows of the frames table and of the faces table."""
-    frames = {
-        "frame": np.array([seen.frame for seen in batch], np.int32),
-        "time": np.array([seen.time for seen in batch]),
-        "shot": np.array([seen.shot for seen in batch], np.int32),
-    }
-    frames |= {
-        name: np.array([seen.notes[name] for seen in batch], object) for name in batch[0].notes
-    }
+def measure(batch: list[Observation], bundle: Bundle, settings: ScoreSettings) -> Measurements:
+    frames = MeasuredFrames(
+        number=np.array([seen.frame for seen in batch], np.int32),
+        time=np.array([seen.time for seen in batch]),
+        shot=np.array([seen.shot for seen in batch], np.int32),
+        sketch=np.array([seen.sketch for seen in batch], object),
+    )
     counts = [len(seen.faces) for seen in batch]
-    found = Faces.join([seen.faces for seen in batch])
-    zoom = np.repeat(np.asarray([seen.zoom for seen in batch], np.float32), counts)[:, None]
+    zoom = np.repeat(np.asarray([seen.zoom for seen in batch], np.float32), counts)
     sizes = np.repeat(np.asarray([seen.size for seen in batch], np.float32), counts, axis=0)
-    outlines, shapes = zoom * found.boxes, zoom[..., None] * (found.shapes + 0.5) - 0.5
-    scorable = found.scorable(sizes)
+    found = Faces.join([seen.faces for seen in batch])
+    chips = Chips.join([seen.chips for seen in batch])
 
-    faces = {
-        "frame": np.repeat(frames["frame"], counts),
-        "face_id": found.ids.astype(np.int32),
-        **dict(zip(("x", "y", "width", "height"), outlines.T, strict=True)),
-        "confidence": found.confidence,
-        "eye_distance": eye_distance(shapes),
-        "off_centre": np.linalg.norm(boxes.centres(outlines) - zoom * sizes / 2, axis=1),
-    }
-    chips = Chips.join([seen.chips for seen in batch])[scorable[found.fitted]]
-    faces |= {
-        name: scatter(v, scorable) for name, v in measure_chips(chips, bundle, settings).items()
-    }
-    if settings.action_units:
-        angles = zip(ANGLES, head_pose(shapes).T, strict=True)
-        faces |= {name: np.where(found.fitted, degrees, np.nan) for name, degrees in angles}
-    if settings.landmarks:
-        shapes[~found.fitted] = np.nan
-        faces |= {f"{axis}{i}": shapes[:, i, n] for i in range(68) for n, axis in enumerate("xy")}
-    return frames, faces
+    placed = found.fitted if bundle.has_reader else chips.fitted
+    problem = unscored.problems(found, placed, sizes)
+    graded = ~problem.astype(bool)
+    predicted = _predict(chips[graded], found.readings[graded], bundle, settings)
+    columns = {name: scatter(values, graded) for name, values in predicted.items()}
+    for name in columns.keys() & {*ACTION_UNITS, *EMOTIONS}:
+        columns[name][~chips.fitted] = np.nan  # their models know only faces that landmarks align
+
+    faces = MeasuredFaces(
+        frame=np.repeat(frames.number, counts),
+        track=found.ids.astype(np.int32),
+        boxes=zoom[:, None] * found.boxes,
+        confidence=found.confidence,
+        size=zoom * eye_distance(found.shapes),
+        off_centre=zoom * np.linalg.norm(boxes.centres(found.boxes) - sizes / 2, axis=1),
+        problem=problem,
+        moved=np.concatenate([seen.moved for seen in batch]),
+        sharpness=quality.sharpness(chips),
+        hidden=columns.pop(HIDDEN),
+        eyes_shut=columns.pop(EYES_SHUT),
+    )
+    landmarks = Landmarks.join([seen.landmarks for seen in batch])
+    return Measurements(frames, faces, columns, _geometry(landmarks, zoom, settings))
 
 
-def measure_chips(chips: Chips, bundle: Bundle, settings: ScoreSettings) -> Table:
+def _predict(chips: Chips, readings: Floats, bundle: Bundle, settings: ScoreSettings) -> Table:
     if not len(chips):  # a blank face tells which columns there are
-        blank = Chips.cut(np.zeros((CHIP.side, CHIP.side), np.uint8), CHIP.base[None])
-        return {name: v[:0] for name, v in measure_chips(blank, bundle, settings).items()}
-    columns = {"sharpness": quality.sharpness(chips), "eyes_open": quality.eyes_open(chips)}
-    columns |= bundle.predict(chips, settings.action_units, settings.emotions)
+        blank = Chips.of_crops(np.zeros((1, CHIP.side, CHIP.side), np.uint8))
+        columns = _predict(blank, np.zeros((1, readings.shape[1]), np.float32), bundle, settings)
+        return {name: values[:0] for name, values in columns.items()}
+    columns = bundle.predict(chips, settings.action_units, settings.emotions, Readings(readings))
     return {name: values.astype(np.float32) for name, values in columns.items()}
+
+
+def _geometry(landmarks: Landmarks, zoom: Floats, settings: ScoreSettings) -> Table:
+    """Give the head's pose and the 68 points, if they are asked for."""
+    columns: Table = {}
+    if settings.action_units:
+        for name, degrees in zip(ANGLES, head_pose(landmarks.shapes).T, strict=True):
+            columns[name] = np.where(landmarks.fitted, degrees, np.nan)
+    if settings.landmarks:
+        shapes = zoom[:, None, None] * (landmarks.shapes + 0.5) - 0.5
+        shapes[~landmarks.fitted] = np.nan
+        for point in range(N_POINTS):
+            columns[f"x{point}"], columns[f"y{point}"] = shapes[:, point].T
+    return columns

@@ -3,26 +3,47 @@
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice, repeat, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from smilereel.arrays import Bools
 from smilereel.config.score import ScoreSettings
 from smilereel.errors import MediaError
 from smilereel.faces import boxes
 from smilereel.faces.detections import Detections, Detector
-from smilereel.faces.landmarks import Landmarker
+from smilereel.faces.fitters import Fitter
+from smilereel.faces.found import Faces, Landmarks
+from smilereel.faces.liveness import Liveness
 from smilereel.faces.still import PHOTO_SIDE, find_faces
 from smilereel.faces.tracker import Tracker
+from smilereel.features.chips import Chips
 from smilereel.media.frame import Frame
 from smilereel.media.photo import Photo
+from smilereel.media.picture import Size
 from smilereel.media.shots import CutDetector
 from smilereel.media.video import Video
 from smilereel.moments.likeness import sketch
-from smilereel.scoring.measure import Observation
-from smilereel.storage import files
 from smilereel.threads import mapped
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What is kept of a frame once its pixels are let go."""
+
+    frame: int
+    time: float
+    shot: int
+    size: Size
+    faces: Faces
+    landmarks: Landmarks
+    chips: Chips
+    moved: Bools  # which faces have shown that they are not pictures
+    zoom: float = 1  # the source's pixels for each one here
+    sketch: str = ""  # of a photo, to tell its near copies by
 
 
 class Glance(NamedTuple):
@@ -34,12 +55,14 @@ class Glance(NamedTuple):
 
 
 def observe_video(
-    video: Video, detector: Detector, landmarker: Landmarker, settings: ScoreSettings
+    video: Video, detector: Detector, fitter: Fitter, settings: ScoreSettings
 ) -> Generator[Observation, None, None]:
-    """Decoding and detection run a little ahead on another thread, while this one tracks."""
+    """Track the faces. Decoding and detection run a little ahead, on another thread."""
     glances = _glance(video, detector, settings)
     at_once = min(max(4_000_000 // max(video.stream.width * video.stream.height, 1), 1), 8)
-    tracker, current_shot = Tracker(landmarker), 0
+    tracker = Tracker(fitter)
+    liveness = Liveness()
+    current_shot = 0
     with closing(mapped(lambda n: list(islice(glances, n)), repeat(at_once), 1, 3)) as chunks:
         for chunk in takewhile(len, chunks):
             for frame, shot, found in chunk:
@@ -47,13 +70,22 @@ def observe_video(
                     tracker.end_shot()
                     current_shot = shot
                 faces = tracker.update(frame.grey, frame.time, found)
-                yield Observation.of(frame, faces, frame.index, frame.time, shot)
+                landmarks = fitter.landmarks(frame.grey, faces)
+                chips = Chips.of(frame.grey, faces, landmarks)
+                moved = liveness.update(frame.time, faces, chips.crops)
+                yield Observation(
+                    frame.index, frame.time, shot, frame.size, faces, landmarks, chips, moved
+                )
 
 
 def _glance(video: Video, detector: Detector, settings: ScoreSettings) -> Iterator[Glance]:
-    """Once a second, and at cuts, the detector looks for any face. In between it looks only for
-    faces as large as those it last found, which is several times quicker."""
-    cuts, shot = CutDetector(), 0
+    """Decode the frames to be scored, and run the detector on some of them.
+
+    Once a second, and at cuts, it looks for any face. In between it looks only for faces as large
+    as those it last found, which is several times quicker.
+    """
+    cuts = CutDetector()
+    shot = 0
     last_sample = last_look = last_search = smallest = None
     for frame in video.frames():
         shot += cuts.is_cut(frame.grey)
@@ -61,26 +93,25 @@ def _glance(video: Video, detector: Detector, settings: ScoreSettings) -> Iterat
         sample = int(time * settings.fps) if settings.fps else frame.index
         if sample == last_sample:
             continue
-        look, search, found = (
-            (shot, int(time * settings.detections_per_second)),
-            (shot, int(time)),
-            None,
-        )
+        look = (shot, int(time * settings.detections_per_second))
+        search = (shot, int(time))
+        found = None
         if look != last_look:
             found = detector(frame, smallest if search == last_search else None)
             smallest = float(boxes.sizes(found.boxes).min()) if len(found) else None
             last_search = search
         yield Glance(frame, shot, found)
-        last_sample, last_look = sample, look
+        last_sample = sample
+        last_look = look
 
 
 def observe_album(
     photos: Sequence[Path | bytes],
     detector: Detector,
-    landmarker: Landmarker,
+    fitter: Fitter,
     unreadable: Callable[[MediaError], None],
 ) -> Generator[Observation, None, None]:
-    """Each photo is a shot of its own, one second after the last."""
+    """Find each photo's faces. A photo is a shot of its own, one second after the last."""
 
     def observe(index: int) -> Observation | MediaError:
         try:
@@ -90,14 +121,24 @@ def observe_album(
                 photo = Photo.decode(source, f"image {index + 1}", PHOTO_SIDE)
         except MediaError as error:
             return error
-        faces = find_faces(photo, detector, landmarker)
-        seen = Observation.of(photo, faces, index, float(index), index, photo.zoom)
-        digest = files.sha256(source) if isinstance(source, Path) else ""
-        return replace(
-            seen, notes={"sha256": digest, "sketch": sketch(photo.grey, seen.chips.pixels)}
+        faces = find_faces(photo, detector, fitter)
+        landmarks = fitter.landmarks(photo.grey, faces)
+        chips = Chips.of(photo.grey, faces, landmarks)
+        return Observation(
+            frame=index,
+            time=float(index),
+            shot=index,
+            size=photo.size,
+            faces=faces,
+            landmarks=landmarks,
+            chips=chips,
+            moved=np.zeros(len(faces), bool),
+            zoom=photo.zoom,
+            sketch=sketch(photo.grey, chips.crops[faces.fitted]),
         )
 
-    threads, next_id = min(os.cpu_count() or 1, 8), 0
+    threads = min(os.cpu_count() or 1, 8)
+    next_id = 0
     with closing(mapped(observe, range(len(photos)), threads, 8 * threads)) as outcomes:
         for seen in outcomes:
             if isinstance(seen, MediaError):

@@ -10,18 +10,17 @@ from smilereel.config.score import ScoreSettings
 from smilereel.errors import MediaError, SmilereelError
 from smilereel.expressions import ACTION_UNITS, EMOTIONS
 from smilereel.faces.detectors import load_detector
-from smilereel.faces.landmarks import load_landmarker
 from smilereel.media.identity import Footage
 from smilereel.media.sources import Source
 from smilereel.media.video import Video
 from smilereel.results import albums
 from smilereel.results.findings import findings
 from smilereel.results.result import Report, Result
-from smilereel.results.table import DECIMALS, Table, concatenate
-from smilereel.scoring.aggregate import Tables, weigh
+from smilereel.results.table import DECIMALS, Table
+from smilereel.scoring.aggregate import Tables, aggregate
 from smilereel.scoring.choice import Model
-from smilereel.scoring.measure import Observation, measure
-from smilereel.scoring.observe import observe_album, observe_video
+from smilereel.scoring.measure import Measurements, measure
+from smilereel.scoring.observe import Observation, observe_album, observe_video
 from smilereel.threads import library_threads_off, mapped
 
 Progress = Callable[[float], None]  # told the share of a source that is done
@@ -30,17 +29,20 @@ FACES_AT_ONCE, FRAMES_AT_ONCE = 48, 96
 
 class Scorer:
     def __init__(self, model: Model, settings: ScoreSettings) -> None:
-        self.model, self.settings = model, _for_expression(settings, model)
+        self.model = model
+        self.settings = settings = _for_expression(settings, model)
         self.detector = load_detector(settings.detector)
-        self.landmarker = load_landmarker(model.bundle.landmarks)
+        self.fitter = model.bundle.fitter(
+            landmarks=settings.landmarks or settings.action_units or settings.emotions
+        )
 
     def score(self, source: Source, progress: Progress = lambda _: None) -> Result:
         if source.photos:
             return self.score_album(Footage.identify(source), progress)
         with library_threads_off(), Video(source.path) as video:
-            seen = observe_video(video, self.detector, self.landmarker, self.settings)
-            frames, faces = self._measure(seen, video.duration, progress)
-        tables = weigh(frames, faces, self.settings, album=False)._asdict()
+            seen = observe_video(video, self.detector, self.fitter, self.settings)
+            batches = self._measure(seen, video.duration, progress)
+        tables = aggregate(Measurements.join(batches), self.settings, album=False)._asdict()
         return self._result(source, tables, video.size, video.end, video.damage)
 
     def score_album(
@@ -54,10 +56,10 @@ class Scorer:
         errors: list[MediaError] = []
         with library_threads_off():
             paths = [photo.path for photo in new]
-            seen = observe_album(paths, self.detector, self.landmarker, errors.append)
-            frames, faces = self._measure(seen, len(new), progress)
-        if frames:
-            fresh = weigh(frames, faces, self.settings, album=True)
+            seen = observe_album(paths, self.detector, self.fitter, errors.append)
+            batches = self._measure(seen, len(new), progress)
+        if batches:
+            fresh = aggregate(Measurements.join(batches), self.settings, album=True)
             hashes = np.array([new[place].sha256 for place in fresh.merit["frame"]], object)
             parts.append(fresh._replace(merit=fresh.merit | {"sha256": hashes})._asdict())
         elif not known & album.contents:
@@ -79,23 +81,22 @@ class Scorer:
         """Photos that are not files. One that cannot be read is an error."""
         errors: list[MediaError] = []
         with library_threads_off():
-            seen = observe_album(images, self.detector, self.landmarker, errors.append)
-            frames, faces = self._measure(seen, len(images), lambda _: None)
+            seen = observe_album(images, self.detector, self.fitter, errors.append)
+            batches = self._measure(seen, len(images), lambda _: None)
         if errors or not images:
             raise errors[0] if errors else MediaError("no images were given")
-        return weigh(frames, faces, self.settings, album=True)
+        return aggregate(Measurements.join(batches), self.settings, album=True)
 
     def _measure(
         self, seen: Generator[Observation, None, None], length: float, progress: Progress
-    ) -> tuple[Table, Table]:
+    ) -> list[Measurements]:
         work = partial(measure, bundle=self.model.bundle, settings=self.settings)
-        frames, faces = [], []
+        batches = []
         with closing(seen):
-            for some_frames, some_faces in mapped(work, _batches(seen), threads=2, ahead=3):
-                frames.append(some_frames)
-                faces.append(some_faces)
-                progress(min(some_frames["time"][-1] / length, 1) if length else 0)
-        return (concatenate(frames), concatenate(faces)) if frames else ({}, {})
+            for batch in mapped(work, _batches(seen), threads=2, ahead=3):
+                batches.append(batch)
+                progress(min(batch.frames.time[-1] / length, 1) if length else 0)
+        return batches
 
     def _result(
         self,
@@ -138,12 +139,14 @@ def _for_expression(settings: ScoreSettings, model: Model) -> ScoreSettings:
 
 
 def _batches(observations: Iterable[Observation]) -> Iterator[list[Observation]]:
-    batch, faces = [], 0
+    batch = []
+    faces = 0
     for seen in observations:
         batch.append(seen)
         faces += len(seen.faces)
         if faces >= FACES_AT_ONCE or len(batch) >= FRAMES_AT_ONCE:
             yield batch
-            batch, faces = [], 0
+            batch = []
+            faces = 0
     if batch:
         yield batch

@@ -34,7 +34,7 @@ def relevance(bundle: Bundle, chips: Chips) -> Floats:
     smile = bundle.graders[SMILE]
 
     def position(pixels: Image) -> Floats:
-        describe = bundle.describer(Chips(pixels, chips.shapes))
+        describe = bundle.describer(Chips(pixels, chips.shapes, pixels, chips.fitted))
         return np.hstack([
             gp_inputs(describe, g.descriptors, g.projection, g.prior)[0] / g.gp.length_scales
             for g in (smile, smile.prior)

@@ -1,1 +1,1 @@
-"""Training of the two small networks. The only code that needs PyTorch."""
+"""Training of the three small networks. The only code that needs PyTorch."""

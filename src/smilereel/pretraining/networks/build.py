@@ -8,9 +8,11 @@ import torch
 
 from smilereel.geometry import CHIP, SEARCH
 from smilereel.pretraining.corpus import best_shapes
+from smilereel.pretraining.examples import Examples
 from smilereel.pretraining.networks.encoder import train_encoder
 from smilereel.pretraining.networks.fitting import export
 from smilereel.pretraining.networks.locator import train_locator
+from smilereel.pretraining.networks.reader import OUTPUTS, train_reader
 
 
 def build_locator(corpus: pd.DataFrame, teacher: Path, steps: int, out: Path) -> None:
@@ -28,3 +30,8 @@ def build_encoder(corpus: pd.DataFrame, teacher: Path, steps: int, out: Path) ->
     keep = tight | ~lost
     blendshapes = np.load(teacher)["blendshapes"]
     export(train_encoder(corpus[keep], shapes[keep], blendshapes[keep], steps), CHIP.side, out)
+
+
+def build_reader(examples: Examples, encoder: bytes, steps: int, out: Path) -> None:
+    torch.set_num_threads(1)
+    export(train_reader(examples, encoder, steps), CHIP.side, out, OUTPUTS)

@@ -1,7 +1,7 @@
 """The layers, optimisation and export that both networks share."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
@@ -55,14 +55,16 @@ def optimise(network: nn.Module, batch_loss: Callable[[], Tensor], steps: int) -
     network.eval()
 
 
-def export(network: nn.Module, side: int, path: Path) -> None:
+def export(
+    network: nn.Module, side: int, path: Path, outputs: Sequence[str] = ("outputs",)
+) -> None:
     example = (torch.zeros(2, side, side, dtype=torch.uint8),)
     torch.onnx.export(
         network.to(memory_format=torch.contiguous_format),
         example,
         path,
         input_names=["crops"],
-        output_names=["outputs"],
-        dynamic_axes={"crops": {0: "faces"}, "outputs": {0: "faces"}},
+        output_names=list(outputs),
+        dynamic_axes={name: {0: "faces"} for name in ("crops", *outputs)},
         dynamo=False,
     )

@@ -1,0 +1,158 @@
+"""The two ways to settle on a face from a rough position: by the reader, or by 68 landmarks."""
+
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from smilereel.arrays import Floats, Image
+from smilereel.faces import boxes, placement, reader
+from smilereel.faces.detections import Detections
+from smilereel.faces.found import MAX_FACES, Faces, Landmarks, largest_first
+from smilereel.faces.landmarks import ROLLS, SURE, SURE_DETECTION, Landmarker, rolled
+from smilereel.faces.reader import Readings
+from smilereel.geometry import CHIP, N_POINTS, Similarity
+
+SAME_FACE = 0.3  # the least overlap of two boxes of one face
+ONE_FACE = 0.4  # an overlap that two people's faces do not reach
+CLEAR = 0.05  # the most that a face may look hidden, if the detector does not vouch for it
+SETTLED = 0.05  # the most, in eye spans, that the locator moves a face that was placed well
+
+
+class Fitter(Protocol):
+    def none(self) -> Faces:
+        """No faces."""
+
+    def acquire(self, grey: Image, found: Detections) -> Faces:
+        """Fit a face to each detection."""
+
+    def fit(self, grey: Image, shapes: Floats) -> Faces:
+        """Fit a face to each shape that is already near one."""
+
+    def landmarks(self, grey: Image, faces: Faces) -> Landmarks:
+        """Give the faces' 68 points, where they are wanted and can be fitted."""
+
+
+def fit_detections(grey: Image, found: Detections, fitter: Fitter) -> Faces:
+    """Fit the detected faces, largest first. One that cannot be fitted keeps the detector's box."""
+    if not len(found):
+        return fitter.none()
+    found = largest_first(found)
+    faces = fitter.acquire(grey, found)
+    faces = replace(faces, boxes=np.where(faces.fitted[:, None], faces.boxes, found.boxes))
+    # Two detections can settle on one face.
+    faces = faces[np.sort(boxes.nms(faces.boxes, found.scores + faces.fitted, ONE_FACE))]
+    faces = faces.without_specks(faces.boxes[faces.fitted])[:MAX_FACES]
+    return replace(faces, ids=np.arange(len(faces)))
+
+
+class LandmarkFitter:
+    """The papers' way, which the `paper` preset and models without a reader use."""
+
+    def __init__(self, landmarker: Landmarker) -> None:
+        self._landmarker = landmarker
+
+    def none(self) -> Faces:
+        return _no_faces(0)
+
+    def acquire(self, grey: Image, found: Detections) -> Faces:
+        return self._faces(*self._landmarker.acquire(grey, found))
+
+    def fit(self, grey: Image, shapes: Floats) -> Faces:
+        return self._faces(*self._landmarker.fit(grey, shapes))
+
+    def landmarks(self, grey: Image, faces: Faces) -> Landmarks:
+        return Landmarks(faces.shapes, faces.confidence)
+
+    @staticmethod
+    def _faces(shapes: Floats, confidence: Floats) -> Faces:
+        no_readings = np.empty((len(shapes), 0), np.float32)
+        return Faces(np.arange(len(shapes)), boxes.around(shapes), shapes, confidence, no_readings)
+
+
+class ReaderFitter:
+    """One pass of the reader places a face and reads it. A `landmarker` adds 68 points."""
+
+    def __init__(self, network: bytes, landmarker: Landmarker | None = None) -> None:
+        self._network = network
+        self._landmarker = landmarker
+
+    def none(self) -> Faces:
+        return _no_faces(reader.WIDTH)
+
+    def acquire(self, grey: Image, found: Detections) -> Faces:
+        """Start again at other angles where in doubt. A face that never fits stays as detected."""
+        starts = np.array([start(CHIP.base) for start in placement.of_detections(found)])
+        shapes = starts.copy()
+        best = np.zeros(len(found))
+        for roll in (*ROLLS, 180):
+            doubtful = np.flatnonzero(best < SURE)
+            if not len(doubtful):
+                break
+            faces = self.fit(grey, np.array([rolled(start, roll) for start in starts[doubtful]]))
+            faces = self.fit(grey, faces.shapes)
+            in_place = boxes.iou(faces.boxes, found.boxes[doubtful]).diagonal() > SAME_FACE
+            # Given enough angles, anything looks a little like a face.
+            convincing = faces.hidden < CLEAR if roll else faces.fitted
+            better = in_place & convincing & (faces.confidence > best[doubtful])
+            shapes[doubtful[better]] = faces.shapes[better]
+            best[doubtful[better]] = faces.confidence[better]
+
+        placements = [CHIP.onto(shape) for shape in shapes]
+        readings = Readings.of_both_sides(self._network, _crops(grey, placements))
+        outlines = placement.boxes_of(placements, readings.boxes)
+        both_in_doubt = (found.scores < SURE_DETECTION) & (readings.hidden > CLEAR)
+        confidence = readings.face * np.where((best == 0) | both_in_doubt, 0.4, 1).astype(
+            np.float32
+        )
+        return Faces(np.arange(len(shapes)), outlines, shapes, confidence, readings.values)
+
+    def fit(self, grey: Image, shapes: Floats) -> Faces:
+        placements = [CHIP.onto(shape) for shape in shapes]
+        readings = Readings.of(self._network, _crops(grey, placements))
+        corrections = readings.corrections.copy()
+        corrections[:, 2:] *= 1 - readings.hidden[:, None]  # a hidden face keeps its size and roll
+        placements = placement.corrected(placements, corrections)
+        return Faces(
+            ids=np.arange(len(shapes)),
+            boxes=placement.boxes_of(placements, readings.boxes),
+            shapes=np.array([to_picture(CHIP.base) for to_picture in placements]),
+            confidence=readings.face,
+            readings=readings.values,
+        )
+
+    def landmarks(self, grey: Image, faces: Faces) -> Landmarks:
+        shapes = faces.shapes.copy()
+        confidence = np.zeros(len(faces), np.float32)
+        unsettled = np.flatnonzero(faces.fitted)
+        for _ in range(3):
+            if self._landmarker is None or not len(unsettled):
+                break
+            before = shapes[unsettled]
+            shapes[unsettled], confidence[unsettled] = self._landmarker.fit(grey, before)
+            unsettled = unsettled[_movement(before, shapes[unsettled]) > SETTLED]
+        return Landmarks(shapes, confidence)
+
+
+def _no_faces(width: int) -> Faces:
+    return Faces(
+        ids=np.empty(0, int),
+        boxes=np.empty((0, 4), np.float32),
+        shapes=np.empty((0, N_POINTS, 2), np.float32),
+        confidence=np.empty(0, np.float32),
+        readings=np.empty((0, width), np.float32),
+    )
+
+
+def _crops(grey: Image, placements: list[Similarity]) -> Image:
+    return np.array([CHIP.cut(grey, to_picture) for to_picture in placements])
+
+
+def _movement(before: Floats, after: Floats) -> Floats:
+    """How far each face's crop moved, turned or grew, in eye spans."""
+    changes = [
+        CHIP.onto(old).inverse @ CHIP.onto(new) for old, new in zip(before, after, strict=True)
+    ]
+    return np.asarray(
+        np.linalg.norm([placement.correction_of(change) for change in changes], axis=1)
+    )
