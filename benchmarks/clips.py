@@ -11,9 +11,19 @@ from benchmarks.common import DATA
 def tables():
     manifest = pd.read_csv(DATA / "media/manifest.csv", keep_default_na=False)
     rows = [
-        ("Clip", "Happiest", "Apex", "Top score", "Verdict", "Faces", "Scored per frame", "Tracks")
+        (
+            "Clip",
+            "Happiest",
+            "Apex",
+            "Top score",
+            "Verdict",
+            "Faces",
+            "Scored per frame",
+            "Tracks",
+            "Largest step",
+        )
     ]
-    for clip in manifest[manifest["file"].str.startswith("clips/")].itertuples():
+    for clip in manifest[manifest["file"].str.startswith(("clips/", "unposed/"))].itertuples():
         result = smilereel.score(DATA / "media" / clip.file, model="starter")
         expected, apex = clip.happiest_s_model_labelled, result.apex
         top, verdict = result.frames["group"].max(), ""
@@ -23,7 +33,7 @@ def tables():
         elif expected == "none":
             verdict = "**2 or more**" if top >= 2 else "below 2"
         rows.append((
-            clip.file.removeprefix("clips/"),
+            clip.file.split("/")[1],
             "none seen" if expected.startswith("none seen") else expected,
             f"{apex.time:.1f}" if apex else "",
             f"{top:.2f}" if apex else "",
@@ -31,5 +41,6 @@ def tables():
             clip.faces,
             f"{result.frames['n_faces'].mean():.2f}",
             result.faces.dropna(subset="smile")["face_id"].nunique(),
+            f"{result.frames['group'].diff().abs().max():.2f}" if apex else "",
         ))  # fmt: skip
     return [rows]

@@ -81,11 +81,16 @@ def labelled(table, split=None):
     return rows if split is None else rows[rows["split"] == split].reset_index(drop=True)
 
 
-def largest_faces(images, **settings):
-    """A row for each image: its largest face as `smilereel.score` gives it, or all empty."""
+def all_faces(images, **settings):
+    """The faces that `smilereel.score` finds in the images, whose places are their `frame`."""
     with scratch() as album:
         for index, image in enumerate(images):
             (album / f"{index}.jpg").write_bytes(image)
-        faces = smilereel.score(album, **settings).faces
+        return smilereel.score(album, **settings).faces
+
+
+def largest_faces(images, **settings):
+    """A row for each image: its largest face as `smilereel.score` gives it, or all empty."""
+    faces = all_faces(images, **settings)
     largest = (faces["width"] * faces["height"]).groupby(faces["frame"]).idxmax()
     return faces.loc[largest].set_index("frame").reindex(pd.RangeIndex(len(images)))

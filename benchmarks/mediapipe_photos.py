@@ -1,4 +1,4 @@
-"""Print MediaPipe's smile score and mesh for the largest face of each numbered photo in a folder.
+"""Print MediaPipe's smile, blink and mesh for the largest face of each numbered photo in a folder.
 
 Runs in the peer's environment: python mediapipe_photos.py MODEL FOLDER
 """
@@ -27,5 +27,6 @@ with vision.FaceLandmarker.create_from_options(options) as landmarker:
         largest = np.ptp(meshes, axis=1).prod(1).argmax()
         scores = {shape.category_name: shape.score for shape in found.face_blendshapes[largest]}
         smile = (scores["mouthSmileLeft"] + scores["mouthSmileRight"]) / 2
+        blink = (scores["eyeBlinkLeft"] + scores["eyeBlinkRight"]) / 2
         mesh = meshes[largest] * rgb.shape[1::-1] - 0.5
-        print(json.dumps({"smile": smile, "mesh": mesh.round(2).tolist()}))
+        print(json.dumps({"smile": smile, "blink": blink, "mesh": mesh.round(2).tolist()}))

@@ -8,11 +8,11 @@ import av
 import smilereel
 from benchmarks.common import CLIPS, SHARED, peer, scratch, timed
 
-THREE = (
-    "group4_friends_laugh_720p.mp4",
-    "group3_office_neutral_to_laugh.avi",
-    "single_cry_to_smile_pexels.mp4",
-)
+THREE = {  # with the faces in each, which gives MediaPipe its best speed
+    "group4_friends_laugh_720p.mp4": 4,
+    "group3_office_neutral_to_laugh.avi": 3,
+    "single_cry_to_smile_pexels.mp4": 1,
+}
 ROUNDS = 3
 
 
@@ -43,8 +43,8 @@ def tables():
     for way in WAYS.values():
         way(CLIPS / "single_onset_apex_2s.mp4")  # the peer is not timed loading its model either
     rates = {name: [] for name in ("MediaPipe", *WAYS)}
-    for clip in THREE:
-        [measured] = peer(SHARED / "peers/mediapipe_peer.py", CLIPS / clip)
+    for clip, faces in THREE.items():
+        [measured] = peer(SHARED / "peers/mediapipe_peer.py", "--faces", str(faces), CLIPS / clip)
         rates["MediaPipe"].append(measured["fps"])
         for name, way in WAYS.items():
             seconds = median(timed(partial(way, CLIPS / clip)) for _ in range(ROUNDS))
