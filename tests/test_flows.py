@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import cv2
 import httpx
+import numpy as np
 import pytest
 
 from helpers.cli import run
@@ -94,7 +95,7 @@ def test_a_retrain_is_one_run_that_fails_if_any_footage_does(fresh, webhook, wit
 
     tasks = wait_until(scoring_tasks, 60)  # the server records tasks a moment later
     assert (tasks["score smile"], tasks["score *bad*"]) == ("COMPLETED", "FAILED")
-    [report], *others = (of_run("artifacts", run) for run in runs)
+    [report], *others = ([a for a in of_run("artifacts", run) if a["key"]] for run in runs)
     assert "\n    Version 2 is the new champion" in report["data"] and all(others)
     assert f"\n    {fresh}/data/videos/*bad*.mp4: not a video" in report["data"]
 
@@ -115,16 +116,16 @@ def test_ctrl_c_stops_a_retrain_before_it_scores(fresh, with_prefect):
 
 
 def test_no_parameter_grows_with_an_album(workspace, tmp_path, with_prefect):
-    album = workspace / "data/videos" / ("long name " * 20)
-    album.mkdir()
-    cv2.imwrite(str(tmp_path / "dot.png"), cv2.UMat(8, 8, cv2.CV_8UC3).get())
-    for number in range(1200):  # their paths together are past Prefect's limit
+    album = workspace / "data/videos" / "/".join(["long" * 60] * 13)
+    album.mkdir(parents=True)
+    cv2.imwrite(str(tmp_path / "dot.png"), np.zeros((8, 8, 3), np.uint8))
+    for number in range(170):  # their paths together are past Prefect's limit
         shutil.copy(tmp_path / "dot.png", album / f"{number:0200}.png")
     assert sum(len(str(photo)) for photo in album.iterdir()) > 524_288
     command("rescore", album, cwd=workspace)
     [run] = flow_runs(workspace)
     assert run["state_type"] == "COMPLETED" and len(json.dumps(run["parameters"])) < 500
-    assert (workspace / "results" / album.name / "result.json").exists()
+    assert Result.load(workspace / "results" / album.relative_to(workspace / "data/videos"))
 
 
 def test_labels_that_arrive_during_a_stage_are_read_by_the_next(workspace):
