@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
@@ -16,29 +16,36 @@ app = Typer(help="List, promote and roll back the workspace's models.", no_args_
 
 @app.command("list")
 def list_models(as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False) -> None:
-    """Every version: the starter, the champions and the refused."""
+    """List every version, with its error on the same held-out faces."""
+    from smilereel.pipeline.evaluate import held_out_figures
     from smilereel.registry.versions import versions
     from smilereel.scoring.choice import STARTER, Champion
     from smilereel.workspace.layout import Workspace
 
     workspace = Workspace.current()
     champion = Champion.of(workspace)
-    listed: list[dict[str, Any]] = [{"version": STARTER}]
-    listed += [
-        version.model_dump(mode="json", exclude={"format"}) for version in versions(workspace)
-    ]
-    for entry in listed:
-        entry["champion"] = entry["version"] == champion.version
+    measured = held_out_figures(workspace)
+    records = {STARTER: None} | {version.version: version for version in versions(workspace)}
     if as_json:
+        listed = [
+            (record.model_dump(mode="json", exclude={"format"}) if record else {"version": name})
+            | {"champion": name == champion.version}
+            | {"held_out": measured.model_dump()["by_version"].get(name)}
+            for name, record in records.items()
+        ]
         print(json.dumps(listed, indent=2))
         return
-    print(f"  {'version':9}{'trained':12}{'validation MAE':16}gate")
-    for entry in listed:
-        training, decision = entry.get("training", {}), entry.get("decision")
-        error = training.get("metrics", {}).get("gp", {}).get("validation", {}).get("mae", "")
-        verdict = f"{decision['outcome']}. {decision['reason']}" if decision else ""
-        mark, day = "*" if entry["champion"] else " ", training.get("finished", "")[:10]
-        print(f"{mark} {entry['version']:9}{day:12}{error:<16}{verdict}".rstrip())
+    print(f"  {'version':9}{'trained':12}{'MAE':7}gate")
+    for name, record in records.items():
+        mark = "*" if name == champion.version else " "
+        day = f"{record.training.finished:%Y-%m-%d}" if record else ""
+        figures = measured.by_version.get(name)
+        error = "" if figures is None or figures.mae is None else f"{figures.mae:.3f}"
+        decision = record.decision if record else None
+        verdict = f"{decision.outcome}. {decision.reason}" if decision else ""
+        print(f"{mark} {name:9}{day:12}{error:7}{verdict}".rstrip())
+    if any(figures.mae is not None for figures in measured.by_version.values()):
+        print(f"Each MAE is on the same {measured.description}. `smilereel evaluate` says more.")
     if champion.paused:
         print("Automatic promotion is paused until the next `smilereel models promote`.")
 

@@ -1,0 +1,105 @@
+"""Versions: how they are compared, what MLflow shows of them, and how one is rebuilt."""
+
+import json
+
+import pytest
+from mlflow import MlflowClient
+
+from helpers.cli import run
+from helpers.cli import smilereel as command
+from helpers.workspaces import champion, git, models, publish, set_params
+from smilereel.labels.dataset import Dataset
+from smilereel.pipeline.mirror import mirror_if_changed
+from smilereel.registry import versions
+from smilereel.registry.mirror import LAST_PLACED, mirror
+from smilereel.scoring.choice import choose_model
+from smilereel.storage import files
+from smilereel.training.evaluate import evaluate
+from smilereel.workspace.layout import Workspace
+
+
+def registry(root):
+    return MlflowClient(uri := f"sqlite:///{root}/mlflow.db", uri)
+
+
+def alias(root):
+    return registry(root).get_model_version_by_alias("smilereel", "champion").tags["version"]
+
+
+def test_the_list_measures_each_version_on_todays_faces(workspace):
+    record = workspace / "models/2.json"
+    stored = json.loads(record.read_text())
+    stored["training"]["metrics"]["gp"] = {"validation": {"mae": 9}, "test": {"mae": 9}}
+    record.write_text(json.dumps(stored))
+
+    listed = json.loads(command("models", "list", "--json", cwd=workspace).stdout)
+    assert [(entry["version"], entry["champion"]) for entry in listed] == [
+        ("starter", False),
+        ("2", True),
+    ]
+    faces = Dataset.load(workspace / "data/faces")
+    faces = (
+        faces.split("test")
+        if len(faces.split("test")) >= 30
+        else faces[faces.table["split"] != "train"]
+    )
+    said = command("models", "list", cwd=workspace).stdout
+    for entry, line in zip(listed, said.splitlines()[1:], strict=False):
+        bundle = choose_model(entry["version"], workspace=Workspace(workspace)).bundle
+        assert entry["held_out"]["mae"] == pytest.approx(evaluate(bundle, faces)["mae"], abs=1e-3)
+        assert f"{entry['held_out']['mae']:.3f}" in line
+    assert f"on the same {len(faces)} " in said
+
+
+def test_a_record_is_stored_as_it_was_read(retrained, tmp_path):
+    versions.Version.load(retrained / "models/2.json").save(tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text() == (retrained / "models/2.json").read_text()
+    assert "null" not in json.dumps(models(retrained)["2"]["training"]["metrics"])
+
+
+@pytest.mark.parametrize("from_0_1", [False, True])
+def test_an_alias_moved_in_mlflow_stays_until_a_person_promotes(workspace, from_0_1):
+    here = Workspace(workspace)
+    assert mirror_if_changed(here) is None
+    if from_0_1:  # which left no tag
+        registry(workspace).delete_registered_model_tag("smilereel", LAST_PLACED)
+        (workspace / "models/champion.json").unlink()
+    else:
+        registry(workspace).set_registered_model_alias("smilereel", "champion", "1")
+    moved_to, ours = alias(workspace), champion(workspace)
+    for _ in range(2):
+        assert f"alias to version {moved_to}. It stays there" in mirror_if_changed(here)
+        assert alias(workspace) == moved_to != ours == champion(workspace)
+    assert f"It now names {ours}" in mirror(here, by_a_person=True)
+    assert alias(workspace) == ours and mirror_if_changed(here) is None
+
+
+def test_a_colleague_sees_a_versions_metrics_and_rebuilds_it_from_its_commit(
+    workspace, tmp_path, empty_mlflow
+):
+    training = models(workspace)["2"]["training"]
+    table = workspace / "data/labels/team/team.csv"
+    table.write_text("\n".join(table.read_text().splitlines()[:50]))  # the team moves on
+    set_params(workspace, train={"prior": "none"})
+    run("dvc", "add", "data/labels", cwd=workspace)
+    origin = publish(workspace, tmp_path)
+    run("dvc", "push", "--all-tags", cwd=workspace)
+    git(workspace, "push", "--tags", "origin", "main")
+
+    git(tmp_path, "clone", origin, "clone")
+    clone = tmp_path / "clone"
+    (clone / "mlflow.db").write_bytes(empty_mlflow.read_bytes())
+    run("dvc", "pull", cwd=clone)
+    mirror(Workspace(clone))
+    entry = registry(clone).get_model_version_by_alias("smilereel", "champion")
+    pulled = registry(clone).get_run(entry.run_id)
+    assert pulled.info.run_name == "version 2: pulled" and pulled.data.tags["gate"] == "promoted"
+    assert pulled.data.metrics["test_mae"] == training["metrics"]["gp"]["test"]["mae"]
+    assert pulled.data.params["train.prior"] == "starter"
+
+    run("dvc", "fetch", "--all-tags", cwd=clone)
+    git(clone, "checkout", training["git_commit"])
+    run("dvc", "checkout", "data/labels.dvc", cwd=clone)
+    run("dvc", "repro", "--force", cwd=clone)
+    assert files.sha256(clone / "data/trained/model.npz") == training["digest"]
+    assert not list(clone.glob(".smilereel/prefect*"))  # DVC started no server
