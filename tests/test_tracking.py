@@ -78,12 +78,13 @@ def test_a_colleague_sees_a_versions_metrics_and_rebuilds_it_from_its_commit(
     workspace, tmp_path, empty_mlflow
 ):
     training = models(workspace)["2"]["training"]
+    origin = publish(workspace, tmp_path)
     table = workspace / "data/labels/team/team.csv"
     table.write_text("\n".join(table.read_text().splitlines()[:50]))  # the team moves on
     set_params(workspace, train={"prior": "none"})
     run("dvc", "add", "data/labels", cwd=workspace)
-    origin = publish(workspace, tmp_path)
-    run("dvc", "push", "--all-tags", cwd=workspace)
+    git(workspace, "commit", "--all", "-m", "Move on")
+    run("dvc", "push", cwd=workspace)
     git(workspace, "push", "--tags", "origin", "main")
 
     git(tmp_path, "clone", origin, "clone")
@@ -97,9 +98,8 @@ def test_a_colleague_sees_a_versions_metrics_and_rebuilds_it_from_its_commit(
     assert pulled.data.metrics["test_mae"] == training["metrics"]["gp"]["test"]["mae"]
     assert pulled.data.params["train.prior"] == "starter"
 
-    run("dvc", "fetch", "--all-tags", cwd=clone)
-    git(clone, "checkout", training["git_commit"])
-    run("dvc", "checkout", "data/labels.dvc", cwd=clone)
+    git(clone, "checkout", training["git_commit"], "--", "params.yaml", "data")
+    run("dvc", "pull", "data/labels.dvc", cwd=clone)
     run("dvc", "repro", "--force", cwd=clone)
     assert files.sha256(clone / "data/trained/model.npz") == training["digest"]
     assert not list(clone.glob(".smilereel/prefect*"))  # DVC started no server

@@ -22,11 +22,12 @@ from smilereel.training.challenger import Comparison
 from smilereel.workspace import dvc, git, release
 from smilereel.workspace.layout import Workspace
 
-# With the release, these decide the model.
+# With the release, these decide the model, and say where DVC keeps its labels.
 INPUTS = (
     "params.yaml",
     "dvc.yaml",
     ".gitignore",
+    ".dvc/config",
     "data/labels.dvc",
     "data/splits.csv",
     "data/forgotten.txt",
