@@ -18,6 +18,7 @@ ingest:  # Reading labels
   exclude_sources: []                 # files or folders in data/labels, without suffix
   exclude_raters: []                  # as in the `rater` column
   expressions: []                     # more label columns graded 0-5; each gets a GP
+  scales: {}                          # by rater or source, as in {rater-2: 1-5}; 0-5 accepts
   validation_share: 0.2               # of new faces; the gate judges on these
   test_share: 0.15                    # of new faces; only ever reported
   detector: "yunet"                   # finds the labelled faces
@@ -25,6 +26,8 @@ ingest:  # Reading labels
 train:  # Training a challenger
   preset: "default"                   # `paper` trains the published recipe, whatever is below
   prior: "starter"                    # build on the starter, or on nothing
+  tune_from: 300                      # training faces from which the reader itself may be tuned
+  tuning_steps: 800                   # the most steps of that, for each fold; 0 never tunes
   rivals: true                        # also fit KPLS, PLS and SVR, for comparison
   grader:  # The Gaussian Process
     descriptors: ["reader"]           # see docs/method.md
@@ -45,17 +48,22 @@ gate:  # When a challenger replaces the champion
   fewest_faces: 30                    # validation faces needed for any verdict
   stage_faces: 20                     # a stage with this many validation faces ...
   stage_worsening: 0.15               # ... may get no worse than this
+  ranking_worsening: 0.05             # nor may the rank correlation among smiles
 
 rescore:  # Scoring the workspace's footage
   folders: []                         # footage to score in place, besides data/videos
   all: false                          # have retrain also redo the results of older models
   dask_scheduler: null                # such as tcp://host:8786
   validation_share: 0.25              # of the labelling queue, drawn at random
+  drift_margin: 0.15                  # alarm at this much more unscored or unsure
 
 tracking:  # MLflow
   experiment: "smilereel"             # MLflow experiment
   model: "smilereel"                  # MLflow registered model
   log_faces: false                    # also log a picture of the worst-graded faces
+
+notify:  # News of a failure, a promotion or drift
+  urls: []                            # Apprise addresses; $NAME is an environment variable
 
 schedule:  # Scheduled retraining
   cron: "0 2 * * *"                   # when to retrain

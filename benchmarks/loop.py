@@ -14,11 +14,10 @@ from smilereel import processes
 from smilereel.config.train import TrainSettings
 from smilereel.geometry import CHIP
 from smilereel.labels.dataset import Dataset, LabelReport
-from smilereel.models.bundle import STARTERS, Bundle
 from smilereel.pretraining import augment
 from smilereel.registry.versions import versions
-from smilereel.training.challenger import compare, fit_challenger
-from smilereel.training.evaluate import predict
+from smilereel.training.challenger import fit_challenger
+from smilereel.training.comparison import compare
 from smilereel.workspace.layout import Workspace
 
 
@@ -27,7 +26,7 @@ def fit_augmented(faces, count=34_000):
     rng, chips = np.random.default_rng(0), Dataset(table).chips("locator").crops
     jittered = (CHIP.cut(chip, augment.jitter(CHIP, rng, 0.03, 0.04, 4)) for chip in chips)
     dataset = Dataset(table.assign(crop=[augment.degrade(c, rng, 0.2).tobytes() for c in jittered]))
-    compare(fit_challenger(dataset, TrainSettings(), ()), dataset, with_rivals=True)
+    compare(fit_challenger(dataset, TrainSettings(), ()).bundle, dataset, with_rivals=True)
 
 
 def served_photos_a_second(root):
@@ -54,33 +53,6 @@ def served_photos_a_second(root):
             f"{1000 * timed(lambda: ask(1)):.0f} ms for one photo; "
             f"{100 / timed(lambda: ask(100)):.0f} a second in a batch of 100"
         )
-
-
-def fifty_labels(root):
-    """Ten draws of 50 faces, judged on the other people's. The starter has seen none of them."""
-    table = Dataset.load(root / "data/faces").table.dropna(subset="subject")
-    starter, changes = Bundle.load(STARTERS["starter"]), []
-    for seed in range(10):
-        people = pd.Series(table["subject"].unique()).sample(4, random_state=seed)
-        theirs = table["subject"].isin(people)
-        model = fit_challenger(
-            Dataset(table[theirs].sample(50, random_state=seed).assign(split="train")),
-            TrainSettings(),
-            (),
-        )
-        rest = Dataset(table[~theirs])
-        changes.append(
-            np.diff(
-                [
-                    np.abs(predict(m, rest)["smile"] - rest.table["smile"]).mean()
-                    for m in (starter, model)
-                ]
-            )[0]
-        )
-    return (
-        f"change in MAE from {min(changes):+.3f} to {max(changes):+.3f}, mean "
-        f"{np.mean(changes):+.3f}"
-    )
 
 
 def tables():
@@ -136,10 +108,6 @@ def tables():
                     *(f"{m.mae:.3f} ({m.mae_low:.2f}-{m.mae_high:.2f})" for m in figures),
                 )
             )
-
-        run(SMILEREEL, "init", folder / "few")
-        run(SMILEREEL, "ingest", DATA / "media/frames.csv", cwd=folder / "few")
-        rows.append(("50 labels over the starter, ten draws", fifty_labels(folder / "few")))
     return rows, methods
 
 

@@ -10,8 +10,11 @@ import smilereel
 from helpers.cli import run, unavailable
 from helpers.cli import smilereel as command
 from helpers.media import read_frames, write_video
+from helpers.people import ingest_people
 from helpers.workspaces import background, copy_workspace, set_params, write_team_labels
+from smilereel.labels.dataset import Dataset
 from smilereel.media.photo import Photo
+from smilereel.models.bundle import STARTERS, Bundle
 from smilereel.processes import free_port
 from smilereel.samples import fetch_samples
 from smilereel.workspace.init import init_workspace
@@ -104,6 +107,17 @@ def once(tmp_path_factory, worker_id):
         return base / name
 
     return build
+
+
+@pytest.fixture(scope="session")
+def starter():
+    return Bundle.load(STARTERS["starter"])
+
+
+@pytest.fixture(scope="session")
+def people(once, data):
+    """Graded and split faces of 320 people."""
+    return Dataset.load(once("people", lambda root: ingest_people(data, root)) / "data/faces")
 
 
 @pytest.fixture(scope="session")

@@ -384,3 +384,24 @@ def test_a_column_becomes_an_expression_when_params_names_it(table):
     text = "image,Pain\nphotos/a.png,4\n"
     assert "no label" in table(text).rejected["reason"][0]
     assert list(table(text, params="ingest: {expressions: [pain]}").grades("pain").values()) == [4]
+
+
+def test_a_face_picked_for_being_wrong_never_judges_a_model(source, tmp_path):
+    labels = tmp_path / "workspace/data/labels/review"
+    shutil.copytree(source / "photos", labels)
+    rows = {"a": "kept,validation", "b": "kept,", "c": "other,", "d": "third,train", "e": "fourth,"}
+    (labels / "labels.csv").write_text(
+        "image,smile,event,split,import_entry\n"
+        + "".join(f"{name}.png,{n},{rest},{n}\n" for n, (name, rest) in enumerate(rows.items()))
+    )
+    ingested = ingest(tmp_path / "workspace", params="ingest: {validation_share: 0.45}")
+    sides = ingested.dataset.table.sort_values("smile")["split"].tolist()
+    assert sides == ["validation", "set aside", "train", "train", "train"]
+    assert any("Set aside: 1 corrected face" in warning for warning in ingested.report.warnings)
+
+
+def test_a_graded_face_is_an_example_of_one_that_can_be_judged(table):
+    rows = (
+        "photos/a.png,cannot be judged,p\nphotos/a.png,0,q\nphotos/b.png,2,p\nphotos/c.png,hidden,p"
+    )
+    assert sorted(table("image,smile,rater\n" + rows).grades("hidden").values()) == [0, 0.5, 1]

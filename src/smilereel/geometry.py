@@ -113,6 +113,15 @@ CHIP = View(side=64, eye_span=36, lift=2)  # what every descriptor is computed f
 SEARCH = View(side=80, eye_span=32)  # what the locator sees: the face, and room for it to move
 
 
+def jitter(
+    view: View, rng: np.random.Generator, shift: float, scale: float, roll: float
+) -> Similarity:
+    """Draw a misalignment about the view's centre, in eye spans, log scale and degrees."""
+    centre = complex(1, 1) * (view.side - 1) / 2
+    a = complex(np.exp(complex(rng.normal(0, scale), np.radians(rng.normal(0, roll)))))
+    return Similarity(a, centre - a * centre + complex(*rng.normal(0, shift * view.eye_span, 2)))
+
+
 def eye_distance(shapes: Floats) -> Floats:
     """Paper 1's face size, s = |l - r|, between the eyes' centres."""
     between = shapes[..., LEFT_EYE, :].mean(-2) - shapes[..., RIGHT_EYE, :].mean(-2)

@@ -48,6 +48,8 @@ class SvmSettings(Section):
 class TrainSettings(Section):
     preset: Preset = setting("default", "`paper` trains the published recipe, whatever is below")
     prior: Literal["starter", "none"] = setting("starter", "build on the starter, or on nothing")
+    tune_from: int = setting(300, "training faces from which the reader itself may be tuned", ge=30)
+    tuning_steps: int = setting(800, "the most steps of that, for each fold; 0 never tunes", ge=0)
     rivals: bool = setting(True, "also fit KPLS, PLS and SVR, for comparison")
     grader: GraderSettings = section(GraderSettings, "The Gaussian Process")
     svm: SvmSettings = section(SvmSettings, "Action units and emotions")
@@ -67,3 +69,4 @@ class GateSettings(Section):
     fewest_faces: int = setting(30, "validation faces needed for any verdict", ge=2)
     stage_faces: int = setting(20, "a stage with this many validation faces ...", ge=1)
     stage_worsening: float = setting(0.15, "... may get no worse than this", ge=0)
+    ranking_worsening: float = setting(0.05, "nor may the rank correlation among smiles", ge=0)

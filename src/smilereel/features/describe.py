@@ -45,10 +45,18 @@ class Describer:
         parts = [self._known[name] for name in names]
         return np.hstack(parts) if len(parts) > 1 else parts[0]
 
+    @property
+    def crops(self) -> Image:
+        return self._chips.crops
+
+    @property
+    def reader(self) -> bytes:
+        assert self._reader, "this model has no reader"
+        return self._reader
+
     @cached_property
     def readings(self) -> Readings:
-        assert self._reader
-        return self._readings or Readings.of_both_sides(self._reader, self._chips.crops)
+        return self._readings or Readings.of_both_sides(self.reader, self.crops)
 
     def _compute(self, name: Descriptor) -> Floats:
         pixels = self._chips.pixels
@@ -59,9 +67,10 @@ class Describer:
             case "reader":
                 return _per_value(self.readings.descriptors)
             case "reader_late" | "reader_middle":
-                assert self._reader
                 layer: Layer = "late" if name == "reader_late" else "middle"
-                return _per_value(feature_maps(self._reader, self._chips.crops, layer))
+                sides = (self.crops, self.crops[:, :, ::-1])  # so a left profile teaches a right
+                plain, mirrored = (feature_maps(self.reader, crops, layer) for crops in sides)
+                return _per_value((plain + mirrored) / 2)
             case "phog":
                 return _unit(_each(phog, pixels))
             case "lpq":

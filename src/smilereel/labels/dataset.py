@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from smilereel.arrays import Floats, Image, Ints, Rows
+from smilereel.arrays import Bools, Floats, Image, Ints, Rows
 from smilereel.errors import SmilereelError
 from smilereel.faces.landmarks import Method
 from smilereel.features.chips import Chips
@@ -74,13 +74,20 @@ class Dataset:
     def groups(self) -> Ints:
         return np.asarray(pd.factorize(self.table["group"], sort=True)[0])
 
+    @property
+    def is_fitted(self) -> Bools:
+        """Whether each face has good landmarks. Format 1 kept no others."""
+        return np.asarray(self.table.get("fitted", np.ones(len(self))), bool)
+
+    def fitted(self) -> Self:
+        return self[self.is_fitted]
+
     def chips(self, method: Method) -> Chips:
         pixels = self._pictures(f"{method}_pixels")
         shapes = np.frombuffer(b"".join(self.table[f"{method}_shape"]), np.float32)
         shapes = shapes.reshape(-1, N_POINTS, 2)
-        if "crop" not in self.table:  # format 1 kept only faces whose landmarks place the crop well
-            return Chips(pixels, shapes, self._pictures("locator_pixels"), np.ones(len(self), bool))
-        return Chips(pixels, shapes, self._pictures("crop"), self.table["fitted"].to_numpy(bool))
+        crops = self._pictures("crop" if "crop" in self.table else "locator_pixels")  # in format 1
+        return Chips(pixels, shapes, crops, self.is_fitted)
 
     def _pictures(self, column: str) -> Image:
         pixels = np.frombuffer(b"".join(self.table[column]), np.uint8)

@@ -12,13 +12,13 @@ from smilereel.arrays import Floats
 from smilereel.expressions import SMILE, STAGES, stage_of
 from smilereel.labels import dataset, notices, raters, scales, splits
 from smilereel.labels.aligning import Aligned, Aligner, Alignment, LabelledFace
-from smilereel.labels.forgotten import is_forgotten, is_forgotten_picture
+from smilereel.labels.forgotten import ENTRY, is_forgotten, is_forgotten_picture
 from smilereel.labels.linked import with_copies
 from smilereel.labels.origins import file_of, number_of, rater_of, source_of
 from smilereel.labels.readers.any_source import read_source
 from smilereel.labels.rows import Rejection, Row
 from smilereel.labels.validation import Label, validate
-from smilereel.labels.values import SPLITS, TEST, TRAIN, VALIDATION
+from smilereel.labels.values import SET_ASIDE, SPLITS, TEST, TRAIN, VALIDATION
 from smilereel.models.bundle import STARTERS, Bundle
 from smilereel.storage import files
 from smilereel.storage.forgotten import Forgotten
@@ -107,10 +107,11 @@ def write_dataset(
         ],
         columns=["face", "rater", "target", "value", "place"],
     )
+    ratings = raters.with_implied(ratings)
     labels = raters.merge(ratings)
-    faces = (
-        rows.drop(columns=["rater", "stated"]).groupby("face").first().join(labels).reset_index()
-    )
+    rows["split"] = _without_picked_judges(rows)
+    firsts = rows.drop(columns=["rater", "stated", "picked"]).groupby("face").first()
+    faces = firsts.join(labels).reset_index()
     rejections = [*reading.rejections, *alignment.rejections, *held.values()]
 
     graded = faces.dropna(subset=SMILE) if SMILE in faces else faces[:0]
@@ -167,9 +168,27 @@ def _describe_rows(aligned: list[LabelledFace], labels: Path) -> pd.DataFrame:
     rows["source"] = [source_of(label.row, labels) for label, _ in aligned]
     rows["subject"] = [label.row.cells.get("subject") for label, _ in aligned]
     rows["stated"] = [label.split for label, _ in aligned]
+    rows["picked"] = [_is_picked(label) for label, _ in aligned]
     rows["rater"] = [rater_of(label.row, labels) for label, _ in aligned]
     rows["place"] = [_place(label.row, labels) for label, _ in aligned]
     return rows.drop(columns=["problem", "file_digest"])
+
+
+def _is_picked(label: Label) -> bool:
+    """Tell whether the face was labelled because a model got it wrong, or doubted it."""
+    return ENTRY in label.row.cells and label.split != VALIDATION
+
+
+def _without_picked_judges(rows: pd.DataFrame) -> pd.Series:
+    """Give each row's side, with picked faces set aside if their group is kept for judging.
+
+    As judges they would count against the champion alone, and in training they would show the
+    challenger the very people on whom it is judged.
+    """
+    picked = rows.groupby("face")["picked"].transform("all").astype(bool)
+    judging = rows["split"] != TRAIN
+    in_judging_group = rows["group"].isin(rows.loc[judging & ~picked, "group"])
+    return rows["split"].mask(picked & (judging | in_judging_group), SET_ASIDE)
 
 
 def _place(row: Row, labels: Path) -> str:
@@ -190,7 +209,9 @@ def _split(
         splits.Claim(
             face.picture,
             its_ties,
-            splits.allowed_sides(label.split, source in with_validation),
+            (TRAIN,)
+            if _is_picked(label)
+            else splits.allowed_sides(label.split, source in with_validation),
         )
         for ((label, face), source), its_ties in zip(labelled, ties, strict=True)
     ]

@@ -12,7 +12,7 @@ from smilereel.labels.origins import rater_of, source_of, table_of
 from smilereel.labels.raters import tied
 from smilereel.labels.rows import Omission, Row
 from smilereel.labels.scales import Doubt
-from smilereel.labels.values import TEST
+from smilereel.labels.values import SET_ASIDE, TEST
 from smilereel.wording import plural
 
 EXAMPLES = 10
@@ -63,6 +63,13 @@ def held_back(doubts: Iterable[Doubt]) -> list[str]:
 
 def about_splits(rows: pd.DataFrame) -> list[str]:
     warnings = []
+    aside = rows["split"] == SET_ASIDE
+    if aside.any():
+        warnings.append(
+            f"Set aside: {plural(rows.loc[aside, 'face'].nunique(), 'corrected face')} in footage "
+            "that is kept for judging models. Corrections to other footage are trained on."
+        )
+    rows = rows[~aside]
     if late := rows.loc[(rows["stated"] == TEST) & (rows["split"] != TEST), "face"].nunique():
         warnings.append(f"{late} faces marked `test` were already on another side, and stay there.")
     if straddling := int((rows.groupby("group")["split"].nunique() > 1).sum()):

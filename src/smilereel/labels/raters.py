@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from smilereel.expressions import ACTION_UNITS, EMOTION
+from smilereel.expressions import ACTION_UNITS, EMOTION, HIDDEN, SMILE
 
 MOST_PAIRS = 200
 CLASSES = (EMOTION, *ACTION_UNITS)
@@ -18,6 +18,19 @@ class Agreement(BaseModel):
     faces: int
     exact: float
     kappa: float | None  # Cohen's, with quadratic weights for grades
+
+
+def with_implied(ratings: pd.DataFrame) -> pd.DataFrame:
+    """If anyone says which faces cannot be judged, add that each graded face could be."""
+    if not (ratings["target"] == HIDDEN).any():
+        return ratings
+    is_stated = (ratings["target"] == HIDDEN).groupby([ratings["face"], ratings["place"]])
+    graded = ratings[(ratings["target"] == SMILE) & ~is_stated.transform("any")]
+    return (
+        pd.concat([ratings, graded.assign(target=HIDDEN, value=0.0)])
+        .sort_index(kind="stable")
+        .reset_index(drop=True)
+    )
 
 
 def merge(ratings: pd.DataFrame) -> pd.DataFrame:

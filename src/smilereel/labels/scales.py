@@ -15,6 +15,7 @@ import numpy as np
 from smilereel.arrays import Bools, Floats
 from smilereel.config.ingest import OUR_SCALE, IngestSettings, Scale
 from smilereel.expressions import SMILE, TOP_GRADE
+from smilereel.labels.forgotten import ENTRY
 from smilereel.labels.origins import rater_of, source_of, table_of
 from smilereel.labels.rows import Row
 from smilereel.labels.values import as_number
@@ -147,7 +148,7 @@ def _batches(
     graded: dict[tuple[str, str], dict[Row, float]] = defaultdict(dict)
     for row in rows:
         number = as_number(row.cells.get(column, ""))
-        if number is None or "import_entry" in row.cells or declared_scale(row, labels, settings):
+        if number is None or ENTRY in row.cells or declared_scale(row, labels, settings):
             continue
         graded[table_of(row, labels), rater_of(row, labels)][row] = number
     tables = defaultdict(list)

@@ -8,6 +8,7 @@ from smilereel.expressions import EMOTIONS, STAGES
 from smilereel.labels.rows import simplified
 
 TRAIN, VALIDATION, TEST = SPLITS = ("train", "validation", "test")
+SET_ASIDE = "set aside"  # the side of a face that may neither train nor judge
 SPLIT_NAMES = {
     **dict.fromkeys(("train", "training"), TRAIN),
     **dict.fromkeys(("validation", "val", "valid", "dev", "publictest"), VALIDATION),
@@ -106,7 +107,8 @@ def box(cells: Mapping[str, str]) -> tuple[float, ...] | None:
     elif not any(texts[:2]):  # width and height alone are the picture's
         return None
     numbers = [number for number in map(as_number, texts) if number is not None]
-    if len(numbers) == len(texts) == 4:
+    thousands = any(re.fullmatch(r"\d\d?,\d{3}", text) for text in texts)  # or a decimal comma
+    if len(numbers) == len(texts) == 4 and not thousands:
         x, y, width, height = numbers
         width, height = (width - x, height - y) if corners else (width, height)
         if min(width, height) >= 2:

@@ -6,14 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from smilereel.arrays import Floats
-from smilereel.expressions import EMOTIONS, EYES_SHUT, HIDDEN
+from smilereel.expressions import EMOTIONS, EYES_SHUT, HIDDEN, TOP_GRADE
 from smilereel.faces.fitters import Fitter, LandmarkFitter, ReaderFitter
 from smilereel.faces.landmarks import Method, load_landmarker
 from smilereel.faces.reader import Readings
 from smilereel.features import quality
 from smilereel.features.chips import Chips
 from smilereel.features.describe import Describer
-from smilereel.models.grader import Grader
+from smilereel.models.adaptation import Adaptation, AnyGrader
 from smilereel.models.svm import LinearSvm
 from smilereel.storage.files import WEIGHTS
 from smilereel.storage.records import Array, Stored
@@ -30,9 +30,10 @@ class Bundle(Stored):
     landmarks: Method
     encoder: Array | None  # an ONNX file's bytes
     reader: Array | None = None  # the same; without one, faces are followed by their landmarks
-    graders: dict[str, Grader]  # by expression; always has "smile"
+    graders: dict[str, AnyGrader]  # by expression; always has "smile"
     action_units: dict[str, LinearSvm]
     emotions: LinearSvm
+    hidden: Adaptation | None = None  # of the reader's probability, stretched to run from 0 to 5
 
     @cached_property
     def _encoder_bytes(self) -> bytes | None:
@@ -50,7 +51,8 @@ class Bundle(Stored):
         """Give this model's way to place faces, with landmarks if they are needed or asked for."""
         if self._reader_bytes is None:
             return LandmarkFitter(load_landmarker(self.landmarks))
-        if landmarks or any(grader.needs_landmarks for grader in self.graders.values()):
+        learnt = [*self.graders.values(), self.hidden]
+        if landmarks or any(part and part.needs_landmarks for part in learnt):
             return ReaderFitter(self._reader_bytes, load_landmarker(self.landmarks))
         return ReaderFitter(self._reader_bytes)
 
@@ -70,7 +72,7 @@ class Bundle(Stored):
         for expression, grader in self.graders.items():
             columns[expression], columns[f"{expression}_std"] = grader.predict(describe)
         if self.has_reader:
-            columns[HIDDEN] = describe.readings.hidden
+            columns[HIDDEN] = self._hidden(describe)
             columns[EYES_SHUT] = describe.readings.eyes_shut
         else:
             columns[HIDDEN] = np.zeros(len(chips))
@@ -82,3 +84,9 @@ class Bundle(Stored):
             columns |= dict.fromkeys(EMOTIONS, np.zeros(len(chips)))  # for classes it never saw
             columns |= self.emotions.predict(describe)
         return columns
+
+    def _hidden(self, describe: Describer) -> Floats:
+        chances = describe.readings.hidden
+        if self.hidden is None:
+            return chances
+        return self.hidden(describe, TOP_GRADE * chances, np.zeros(len(chances)))[0] / TOP_GRADE

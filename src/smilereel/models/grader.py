@@ -38,6 +38,9 @@ class Link(Record):
         low, grade, high = np.interp(mean + np.outer([-Z90, 0, Z90], std), self.latent, self.grade)
         return grade, (high - low) / (2 * Z90)
 
+    def at(self, latent: Floats) -> Floats:
+        return np.asarray(np.interp(latent, self.latent, self.grade))
+
 
 class Noise(Record):
     """A deviation for each face, from how hard it is to read and how unfamiliar it is."""
@@ -58,7 +61,7 @@ def variance_terms(grades: Floats, unexplained: Floats, readings: Readings) -> F
 
 
 class Grader(Record):
-    """With a `prior`, the GP models what that frozen grader gets wrong."""
+    """A GP on some descriptors. With a `prior`, as in format 1, it models that grader's errors."""
 
     descriptors: tuple[Descriptor, ...]
     projection: Projection | None

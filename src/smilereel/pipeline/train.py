@@ -10,7 +10,8 @@ from smilereel.registry.training_files import Fitted, save_training, write_dvc_m
 from smilereel.registry.training_log import log_training, run_name
 from smilereel.registry.versions import UNTRAINED
 from smilereel.storage import files
-from smilereel.training.challenger import Comparison, compare, fit_challenger, why_untrainable
+from smilereel.training.challenger import fit_challenger, why_untrainable
+from smilereel.training.comparison import Comparison, compare
 from smilereel.workspace import release
 from smilereel.workspace.layout import Workspace
 
@@ -42,7 +43,7 @@ def fit(workspace: Workspace, settings: TrainSettings) -> Fitted:
     """Fit a challenger, and compare it with the starter and the baselines."""
     settings = settings.resolved()
     dataset = Dataset.load(workspace.faces)
-    bundle = fit_challenger(dataset, settings, workspace.params.ingest.expressions)
+    bundle = fit_challenger(dataset, settings, workspace.params.ingest.expressions).bundle
     return Fitted(settings, dataset, bundle, compare(bundle, dataset, settings.rivals))
 
 

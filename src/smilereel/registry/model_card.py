@@ -1,6 +1,7 @@
 """The model card that goes with each trained version."""
 
 from smilereel.expressions import SMILE
+from smilereel.models.adaptation import AdaptedGrader
 from smilereel.models.bundle import Bundle
 from smilereel.registry.metrics import Figures
 from smilereel.registry.versions import Training
@@ -21,6 +22,9 @@ HEADLINES = ("faces", "mae", "rmse", "correlation", "coverage", "au_f1", "emotio
 
 def model_card(training: Training, bundle: Bundle) -> str:
     smile = bundle.graders[SMILE]
+    learnt = ""
+    if isinstance(smile, AdaptedGrader):
+        learnt = f" That GP is the starter's, and the labels added {smile.adaptation.describe()}."
     rows = [
         f"| {method} | {split} | {' | '.join(_cell(figures, name) for name in HEADLINES)} |"
         for method, by_split in training.metrics.root.items()
@@ -31,7 +35,7 @@ def model_card(training: Training, bundle: Bundle) -> str:
         "",
         f"Grades {', '.join(bundle.graders)} from 0 to 5, and detects action units and emotions. "
         f"The smile's GP sees {' + '.join(smile.descriptors)} and rests on {len(smile.gp.support)} "
-        f"faces{', over the frozen starter' if smile.prior else ''}.",
+        f"faces.{learnt}",
         "",
         "## Origin",
         "",

@@ -20,28 +20,36 @@ def decide(workspace: Workspace, version: Version, may_promote: bool) -> Decisio
         return _record(workspace, version, earlier.model_copy(update={"outcome": "promoted"}))
     if earlier and earlier.basis == basis and not (earlier.outcome == "ready" and may_promote):
         return None
+    from smilereel.training.approvals import approved_moments
     from smilereel.training.gate import judge  # scikit-learn is slow to import
 
     challenger, holder = (
         choose_model(v, workspace=workspace) for v in (version.version, champion.version)
     )
     validation = Dataset.load(workspace.faces).split(VALIDATION)
-    won, reason = judge(
-        challenger.bundle, holder.bundle, validation, params.gate, params.ingest.validation_share
+    verdict = judge(
+        challenger.bundle,
+        holder.bundle,
+        validation,
+        params.gate,
+        params.ingest.validation_share,
+        approved_moments(workspace),
     )
 
     def record(outcome: Outcome, why: str = "") -> Decision:
         decision = Decision(
             outcome=outcome,
-            reason=reason + why,
+            reason=verdict.reason + why,
             against=champion.version,
             at=datetime.now(UTC),
             basis=basis,
         )
         return _record(workspace, version, decision)
 
-    if not won:
+    if not verdict.won:
         return record("refused")
+    if not verdict.whole:
+        return record("waiting", " Only some of its parts won.")
     if champion.paused:
         return record("waiting", " Promotion has been paused since the rollback.")
     if not params.gate.automatic:

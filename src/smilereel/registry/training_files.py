@@ -18,7 +18,7 @@ from smilereel.registry.model_card import model_card
 from smilereel.registry.versions import CARD, FIGURE_4, PICTURES, TRAINING, Training
 from smilereel.storage import files
 from smilereel.training import plots
-from smilereel.training.challenger import Comparison
+from smilereel.training.comparison import Comparison
 from smilereel.workspace import dvc, git, release
 from smilereel.workspace.layout import Workspace
 

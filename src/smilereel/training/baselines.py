@@ -1,4 +1,4 @@
-"""Paper 1's rivals to the GP: Kernel PLS, PLS and an RBF SVR, on the GP's own inputs."""
+"""Paper 1's baselines for the GP: Kernel PLS, PLS and an RBF SVR, on the GP's own inputs."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,43 +11,64 @@ from sklearn.svm import SVR
 
 from smilereel.arrays import Floats, Ints
 from smilereel.expressions import TOP_GRADE
+from smilereel.models.grader import Link
 from smilereel.models.kpls import KernelPLS
 from smilereel.training.folds import grouped_folds
+from smilereel.training.grader import fit_link
 
 FACTORS, KERNEL_SIZE = 8, 400
 SEARCH_FACES, SVR_FACES = 2500, 10_000  # an SVR's cost grows faster than the square of its faces
+NO_LINK = Link(latent=np.array([0, TOP_GRADE]), grade=np.array([0, TOP_GRADE]))
 
 
 @dataclass(frozen=True)
-class Rival:
+class Baseline:
     """These give no uncertainty, so every face gets the error seen in cross-validation."""
 
     estimator: Any
     params: dict[str, float]
+    link: Link
     std: float
 
     def predict(self, inputs: Floats) -> tuple[Floats, Floats]:
-        return np.clip(self.estimator.predict(inputs), 0, TOP_GRADE), np.full(len(inputs), self.std)
+        return self.link.at(self.estimator.predict(inputs)), np.full(len(inputs), self.std)
 
 
-def fit_baselines(inputs: Floats, grades: Floats, groups: Ints) -> dict[str, Rival]:
-    inputs, folds = inputs.astype(float), grouped_folds(groups)
+def fit_baselines(
+    inputs: Floats, grades: Floats, groups: Ints, linked: bool
+) -> dict[str, Baseline]:
+    """Fit each baseline. If `linked`, its output goes through a fitted link, as the GP's does."""
+    inputs = inputs.astype(float)
+    folds = grouped_folds(groups)
     factors = max(min(FACTORS, inputs.shape[1], *(len(train) - 1 for train, _ in folds)), 1)
-    rivals = {}
-    for name, estimator, params in (
-        ("kpls", KernelPLS(factors, KERNEL_SIZE), {"factors": factors, "kernel_size": KERNEL_SIZE}),
-        ("pls", PLSRegression(factors, scale=False), {"factors": factors}),
+    everyone = np.arange(len(grades))
+    some = np.random.default_rng(0).permutation(len(grades))
+    svr = _best_svr(inputs, grades, groups, some[:SEARCH_FACES])
+    baselines = {}
+    for name, estimator, params, rows in (
+        (
+            "kpls",
+            KernelPLS(factors, KERNEL_SIZE),
+            {"factors": factors, "kernel_size": KERNEL_SIZE},
+            everyone,
+        ),
+        ("pls", PLSRegression(factors, scale=False), {"factors": factors}, everyone),
+        ("svr", SVR(**svr), svr, some[:SVR_FACES]),
     ):
-        errors = cross_val_predict(estimator, inputs, grades, cv=folds).clip(0, TOP_GRADE) - grades
-        rivals[name] = Rival(
-            estimator.fit(inputs, grades), dict(params), float(np.sqrt(np.mean(errors**2)))
+        tried = rows[:SEARCH_FACES] if name == "svr" else rows
+        latent = cross_val_predict(
+            estimator, inputs[tried], grades[tried], cv=grouped_folds(groups[tried])
         )
-    return rivals | {"svr": _fit_svr(inputs, grades, groups)}
+        link = fit_link(latent, grades[tried]) if linked else NO_LINK
+        std = float(np.sqrt(np.mean((link.at(latent) - grades[tried]) ** 2)))
+        baselines[name] = Baseline(
+            estimator.fit(inputs[rows], grades[rows]), dict(params), link, std
+        )
+    return baselines
 
 
-def _fit_svr(inputs: Floats, grades: Floats, groups: Ints) -> Rival:
-    order = np.random.default_rng(0).permutation(len(grades))
-    rows, scale = order[:SEARCH_FACES], 1 / inputs.var(0).sum()
+def _best_svr(inputs: Floats, grades: Floats, groups: Ints, rows: Ints) -> dict[str, float]:
+    scale = 1 / inputs.var(0).sum()
     searches = {
         gamma: GridSearchCV(
             SVR(kernel="precomputed"),
@@ -59,8 +80,4 @@ def _fit_svr(inputs: Floats, grades: Floats, groups: Ints) -> Rival:
         for gamma in scale * np.array([0.1, 0.4, 1.5])
     }
     gamma = max(searches, key=lambda gamma: searches[gamma].best_score_)
-    params = {"gamma": float(gamma), **searches[gamma].best_params_}
-    rows = order[:SVR_FACES]
-    return Rival(
-        SVR(**params).fit(inputs[rows], grades[rows]), params, -searches[gamma].best_score_
-    )
+    return {"gamma": float(gamma), **searches[gamma].best_params_}

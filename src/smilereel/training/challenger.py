@@ -1,32 +1,43 @@
-"""Train a model on a team's faces, and compare it with the starter and paper 1's rivals."""
+"""Train a model on a team's faces. Whatever they have too few labels for stays the starter's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from smilereel.arrays import Floats
 from smilereel.config.train import TrainSettings
-from smilereel.expressions import ACTION_UNITS, EMOTION, SMILE, SMILING
-from smilereel.features.describe import Describer
+from smilereel.expressions import ACTION_UNITS, EMOTION, HIDDEN, SMILE, SMILING, TOP_GRADE
+from smilereel.features.describe import READER_DESCRIPTORS
 from smilereel.labels.dataset import Dataset
-from smilereel.labels.values import TEST, TRAIN, VALIDATION
+from smilereel.labels.values import TRAIN
+from smilereel.models.adaptation import AdaptedGrader
 from smilereel.models.bundle import STARTERS, Bundle
-from smilereel.models.grader import gp_inputs
-from smilereel.training.baselines import fit_baselines
-from smilereel.training.evaluate import Metrics, evaluate, grade_metrics, predict
+from smilereel.models.grader import Grader
+from smilereel.training import mistakes
+from smilereel.training.adapting import Examples, adapt, learn_expression
+from smilereel.training.candidates import Candidate
+from smilereel.training.evaluate import describer, labelled, predict_part
 from smilereel.training.grader import fit_grader
 from smilereel.training.svm import MOST_FACES, fit_action_units, fit_emotions
+from smilereel.training.targets import PRESENT
 
 FEWEST_FACES = 10
-JUDGED = (VALIDATION, TEST)
+FEWEST_POSITIVES, FEWEST_SHOWING_GROUPS = 8, 3
 
 
 @dataclass(frozen=True)
-class Comparison:
-    metrics: dict[str, dict[str, Metrics]]  # by model, then by split
-    params: dict[str, dict[str, float]]  # by model
-    predictions: pd.DataFrame  # model, split, smile, predicted, std
+class Challenger:
+    """A trained model, with what was tried on the way and what a person should know."""
+
+    bundle: Bundle
+    candidates: list[Candidate] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    mistakes: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=mistakes.COLUMNS))
+
+
+def starter_for(settings: TrainSettings) -> Bundle:
+    return Bundle.load(STARTERS["paper" if settings.preset == "paper" else "starter"])
 
 
 def why_untrainable(dataset: Dataset, expressions: tuple[str, ...]) -> str | None:
@@ -41,88 +52,138 @@ def why_untrainable(dataset: Dataset, expressions: tuple[str, ...]) -> str | Non
 
 
 def fit_challenger(
-    dataset: Dataset, settings: TrainSettings, expressions: tuple[str, ...]
-) -> Bundle:
-    """Whatever the team has too few labels for is the starter's, unchanged."""
-    base = Bundle.load(STARTERS["paper" if settings.preset == "paper" else "starter"])
-    train, builds_on = dataset.split(TRAIN), settings.prior == "starter"
-
-    graders = dict(base.graders)
-    for name in (SMILE, *expressions):
-        faces, grades = _graded(train, name)
-        if len(faces) >= FEWEST_FACES:
-            prior = base.graders.get(name) if builds_on else None
-            graders[name] = fit_grader(
-                _describer(base, faces), grades, faces.groups, settings.grader, prior
-            )
-    parts: dict[str, object] = {"graders": graders}
-
-    if len(faces := train.having(*ACTION_UNITS).head(MOST_FACES)) >= FEWEST_FACES:
-        labels = dict(zip(ACTION_UNITS, faces.labels(*ACTION_UNITS).T, strict=True))
-        priors = base.action_units if builds_on else None
-        fitted = fit_action_units(
-            _describer(base, faces), labels, faces.groups, settings.svm, priors
-        )
-        parts["action_units"] = base.action_units | fitted
-    if len(faces := train.having(EMOTION).head(MOST_FACES)) >= FEWEST_FACES:
-        classes, svm = faces.labels(EMOTION)[:, 0].astype(int), base.emotions if builds_on else None
-        svm = fit_emotions(_describer(base, faces), classes, faces.groups, settings.svm, svm)
-        parts["emotions"] = svm or base.emotions
-    return base.model_copy(update=parts)
+    dataset: Dataset,
+    settings: TrainSettings,
+    expressions: tuple[str, ...],
+    starter: Bundle | None = None,
+) -> Challenger:
+    """Learn each part from the training side, over `starter` or else the one that is installed."""
+    starter = starter or starter_for(settings)
+    train = dataset.split(TRAIN)
+    challenger = fit_smile(train, settings, starter)
+    for name in expressions:
+        challenger = _with_expression(challenger, name, train, settings)
+    challenger = _with_hidden(challenger, train, settings)
+    return replace(challenger, bundle=_with_svms(challenger.bundle, train, settings))
 
 
-def compare(bundle: Bundle, dataset: Dataset, with_rivals: bool) -> Comparison:
-    sides = {side: faces for side in JUDGED if len(faces := dataset.split(side))}
-    graded = {
-        side: faces.having(SMILE) for side, faces in sides.items() if len(faces.having(SMILE))
-    }
-    metrics, guesses = {}, {}
-    for name, model in (("gp", bundle), ("starter", Bundle.load(STARTERS["starter"]))):
-        metrics[name] = {side: evaluate(model, faces) for side, faces in sides.items()}
-        for side, faces in graded.items():
-            found = predict(model, faces)
-            guesses[name, side] = found[SMILE], found[f"{SMILE}_std"]
-
-    grader = bundle.graders[SMILE]
-    params = {
-        "gp": {
-            "signal": grader.gp.signal,
-            "noise": grader.gp.noise,
-            "support": len(grader.gp.support),
-        }
-    }
-
-    def inputs(faces: Dataset) -> Floats:
-        describe = _describer(bundle, faces)
-        return gp_inputs(describe, grader.descriptors, grader.projection, grader.prior)[0]
-
-    train, grades = _graded(dataset.split(TRAIN), SMILE)
-    if with_rivals and len(train) >= FEWEST_FACES and grades.std():
-        judged = {side: inputs(faces) for side, faces in graded.items()}
-        for name, rival in fit_baselines(inputs(train), grades, train.groups).items():
-            params[name], metrics[name] = rival.params, {}
-            for side, faces in graded.items():
-                guesses[name, side] = guess = rival.predict(judged[side])
-                metrics[name][side] = grade_metrics(faces.labels(SMILE)[:, 0], *guess, faces.groups)
-
-    rows = [
-        (name, side, *values)
-        for (name, side), guess in guesses.items()
-        for values in zip(graded[side].labels(SMILE)[:, 0], *guess, strict=True)
-    ]
-    table = pd.DataFrame(rows, columns=["model", "split", SMILE, "predicted", "std"]).round(3)
-    return Comparison(metrics, params, table)
+def fit_smile(train: Dataset, settings: TrainSettings, starter: Bundle) -> Challenger:
+    """Learn the smile alone, from these faces."""
+    faces, labels = smile_labels(train, starter)
+    if len(faces) < FEWEST_FACES:
+        return Challenger(starter)
+    if not _builds_on(starter, settings):
+        return Challenger(_from_nothing(starter, SMILE, faces, labels, settings))
+    examples = Examples(SMILE, describer(starter, faces), labels, faces.groups)
+    frozen = starter.graders[SMILE]
+    lesson = adapt(examples, *frozen.predict(examples.describe), settings)
+    grader = AdaptedGrader.of(frozen, lesson.adaptation) if lesson.adaptation else frozen
+    bundle = _with_grader(starter, SMILE, grader)
+    if not lesson.related:
+        note = "Smile: the labels follow nothing in the faces, so they were not learnt. Check them."
+        return Challenger(bundle, lesson.candidates, [note])
+    doubted = mistakes.doubted_labels(faces, lesson.grades, lesson.stds)
+    return Challenger(bundle, lesson.candidates, mistakes=doubted)
 
 
-def _graded(faces: Dataset, name: str) -> tuple[Dataset, Floats]:
-    """A face known only to be smiling takes the starter's grade, floored at 1."""
-    faces = faces.having(name, SMILING) if name == SMILE else faces.having(name)
-    grades = faces.labels(name)[:, 0].copy()
+def smile_labels(faces: Dataset, starter: Bundle) -> tuple[Dataset, Floats]:
+    """Select the faces with a grade. One known only to smile takes the starter's, floored at 1."""
+    faces = faces.having(SMILE, SMILING)
+    grades = faces.labels(SMILE)[:, 0].copy()
     if (ungraded := np.isnan(grades)).any():
-        starter = Bundle.load(STARTERS["starter"])
-        grades[ungraded] = np.maximum(predict(starter, faces[ungraded])[SMILE], 1)
+        grades[ungraded] = np.maximum(predict_part(starter, faces[ungraded], SMILE)[SMILE], 1)
     return faces, grades
 
 
-def _describer(bundle: Bundle, faces: Dataset) -> Describer:
-    return bundle.describer(faces.chips(bundle.landmarks))
+def _with_expression(
+    challenger: Challenger, name: str, train: Dataset, settings: TrainSettings
+) -> Challenger:
+    bundle = challenger.bundle
+    faces = labelled(train, name)
+    labels = faces.labels(name)[:, 0]
+    if too_few := _too_few(name, faces):
+        return replace(challenger, notes=[*challenger.notes, too_few])
+    if not _builds_on(bundle, settings):
+        return replace(challenger, bundle=_from_nothing(bundle, name, faces, labels, settings))
+    examples = Examples(name, describer(bundle, faces), labels, faces.groups)
+    grader, lesson = learn_expression(examples, settings)
+    doubt = f"{name}: on people that it had not seen, its grades did not follow the labels."
+    return replace(
+        challenger,
+        bundle=_with_grader(bundle, name, grader),
+        candidates=challenger.candidates + lesson.candidates,
+        notes=challenger.notes + ([] if lesson.related else [doubt]),
+    )
+
+
+def _with_hidden(challenger: Challenger, train: Dataset, settings: TrainSettings) -> Challenger:
+    """Learn which faces cannot be judged, as a grade that runs from surely not to surely."""
+    bundle = challenger.bundle
+    faces = labelled(train, HIDDEN)
+    labels = faces.labels(HIDDEN)[:, 0]
+    if not (labels >= PRESENT).any() or not _builds_on(bundle, settings):
+        return challenger
+    if too_few := _too_few(HIDDEN, faces):
+        return replace(challenger, notes=[*challenger.notes, too_few])
+    examples = Examples(HIDDEN, describer(bundle, faces), TOP_GRADE * labels, faces.groups)
+    frozen = TOP_GRADE * examples.describe.readings.hidden
+    lesson = adapt(examples, frozen, np.zeros(len(faces)), settings)
+    return replace(
+        challenger,
+        bundle=bundle.model_copy(update={"hidden": lesson.adaptation}),
+        candidates=challenger.candidates + lesson.candidates,
+    )
+
+
+def _with_svms(bundle: Bundle, train: Dataset, settings: TrainSettings) -> Bundle:
+    builds_on = settings.prior == "starter"
+    train = train.fitted()
+    parts: dict[str, object] = {}
+    if len(faces := train.having(*ACTION_UNITS).head(MOST_FACES)) >= FEWEST_FACES:
+        labels = dict(zip(ACTION_UNITS, faces.labels(*ACTION_UNITS).T, strict=True))
+        priors = bundle.action_units if builds_on else None
+        fitted = fit_action_units(
+            describer(bundle, faces), labels, faces.groups, settings.svm, priors
+        )
+        parts["action_units"] = bundle.action_units | fitted
+    if len(faces := train.having(EMOTION).head(MOST_FACES)) >= FEWEST_FACES:
+        classes = faces.labels(EMOTION)[:, 0].astype(int)
+        prior = bundle.emotions if builds_on else None
+        svm = fit_emotions(describer(bundle, faces), classes, faces.groups, settings.svm, prior)
+        parts["emotions"] = svm or bundle.emotions
+    return bundle.model_copy(update=parts)
+
+
+def _too_few(name: str, faces: Dataset) -> str | None:
+    labels = faces.labels(name)[:, 0]
+    showing = faces.groups[labels >= PRESENT]
+    people = len(np.unique(showing))
+    if len(showing) < FEWEST_POSITIVES or people < FEWEST_SHOWING_GROUPS:
+        return (
+            f"{name}: too few labels to train it. {len(showing)} training faces show it, of "
+            f"{people} subjects, events or videos, and it takes {FEWEST_POSITIVES} of "
+            f"{FEWEST_SHOWING_GROUPS}."
+        )
+    if len(faces) < FEWEST_FACES or not np.ptp(labels):
+        return f"{name}: too few labels to train it. Label some faces that do not show it, as 0."
+    return None
+
+
+def _builds_on(starter: Bundle, settings: TrainSettings) -> bool:
+    return settings.prior == "starter" and starter.has_reader
+
+
+def _from_nothing(
+    bundle: Bundle, name: str, faces: Dataset, labels: Floats, settings: TrainSettings
+) -> Bundle:
+    if not READER_DESCRIPTORS.issuperset(settings.grader.descriptors):
+        if faces.is_fitted.sum() < FEWEST_FACES:
+            return bundle
+        labels = labels[faces.is_fitted]
+        faces = faces.fitted()
+    grader = fit_grader(describer(bundle, faces), labels, faces.groups, settings.grader)
+    return _with_grader(bundle, name, grader)
+
+
+def _with_grader(bundle: Bundle, name: str, grader: Grader) -> Bundle:
+    return bundle.model_copy(update={"graders": bundle.graders | {name: grader}})

@@ -1,54 +1,114 @@
 """A model's figures on a set of labelled faces."""
 
 import numpy as np
+from scipy.stats import rankdata
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from smilereel.arrays import Floats, Ints
-from smilereel.expressions import ACTION_UNITS, EMOTION, EMOTIONS, SMILE, SMILING, STAGES, stage_of
+from smilereel.expressions import (
+    ACTION_UNITS,
+    EMOTION,
+    EMOTIONS,
+    HIDDEN,
+    SMILE,
+    SMILING,
+    STAGES,
+    stage_of,
+)
+from smilereel.features.describe import Describer
 from smilereel.labels.dataset import Dataset
 from smilereel.models.bundle import Bundle
 from smilereel.models.grader import Z90
 from smilereel.training.targets import (
-    ActionUnits,
-    Emotions,
-    Graded,
+    PRESENT,
+    Detection,
     Predictions,
-    Target,
     chosen_emotions,
     resampled_totals,
 )
 
 Metrics = dict[str, float]
+FEWEST_TO_RANK = 8
 
 
-def targets_of(bundle: Bundle) -> list[Target]:
-    return [*map(Graded, bundle.graders), ActionUnits(), Emotions()]
+def labelled(faces: Dataset, name: str) -> Dataset:
+    """Select the faces on which a part can be judged."""
+    faces = faces.having(name)
+    if name == HIDDEN:  # leaving out those on which the raters were evenly split
+        return faces[faces.labels(HIDDEN)[:, 0] != PRESENT]
+    return faces.fitted() if name == EMOTION or name in ACTION_UNITS else faces
+
+
+def describer(bundle: Bundle, faces: Dataset) -> Describer:
+    return bundle.describer(faces.chips(bundle.landmarks))
 
 
 def predict(bundle: Bundle, faces: Dataset) -> Predictions:
     return bundle.predict(faces.chips(bundle.landmarks))
 
 
+def predict_part(bundle: Bundle, faces: Dataset, name: str) -> Predictions:
+    """Predict at least one part's columns, without the cost of all the others."""
+    if name in bundle.action_units:
+        return bundle.action_units[name].predict(describer(bundle, faces))
+    chips = faces.chips(bundle.landmarks)
+    return bundle.predict(chips, action_units=False, emotions=name == EMOTION)
+
+
 def evaluate(bundle: Bundle, faces: Dataset) -> Metrics:
-    """The smile's figures have plain names, and the others' a prefix."""
+    """Give a model's figures. The smile's have plain names, and the others' a prefix."""
     metrics: Metrics = {}
     for name in bundle.graders:
         if len(graded := faces.having(name)):
-            found = predict(bundle, graded)
-            figures = grade_metrics(
-                graded.labels(name)[:, 0], found[name], found[f"{name}_std"], graded.groups
-            )
+            truth = graded.labels(name)[:, 0]
+            found = predict_part(bundle, graded, name)
+            figures = grade_metrics(truth, found[name], found[f"{name}_std"], graded.groups)
+            if name != SMILE:
+                figures |= detection_metrics(truth, found[name])
             metrics |= {(k if name == SMILE else f"{name}_{k}"): v for k, v in figures.items()}
+    if len(judged := labelled(faces, HIDDEN)):
+        chances = predict_part(bundle, judged, HIDDEN)[HIDDEN]
+        figures = detection_metrics(judged.labels(HIDDEN)[:, 0].round(), chances)
+        metrics |= {f"{HIDDEN}_{key}": value for key, value in figures.items()}
     if len(binary := faces.having(SMILING)) and len(np.unique(binary.labels(SMILING))) > 1:
-        metrics["smiling_auc"] = roc_auc_score(
-            binary.labels(SMILING), predict(bundle, binary)[SMILE]
-        )
-    if len(coded := faces.having(*ACTION_UNITS)):
+        grades = predict_part(bundle, binary, SMILE)[SMILE]
+        metrics["smiling_auc"] = roc_auc_score(binary.labels(SMILING), grades)
+    if len(coded := faces.having(*ACTION_UNITS).fitted()):
         metrics |= action_unit_metrics(coded.labels(*ACTION_UNITS), predict(bundle, coded))
-    if len(tagged := faces.having(EMOTION)):
-        confusion = emotion_confusion(tagged.labels(EMOTION)[:, 0], predict(bundle, tagged))
+    if len(tagged := labelled(faces, EMOTION)):
+        found = predict_part(bundle, tagged, EMOTION)
+        confusion = emotion_confusion(tagged.labels(EMOTION)[:, 0], found)
         metrics["emotion_accuracy"] = confusion.trace() / confusion.sum()
     return rounded(metrics)
+
+
+def rank_correlation(first: Floats, second: Floats) -> float:
+    """Give Spearman's coefficient, or 0 if either side is constant."""
+    if not (np.ptp(first) and np.ptp(second)):
+        return 0.0
+    return float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])
+
+
+def rank_among_smiles(truth: Floats, grades: Floats) -> float | None:
+    """Measure how well smiles are put in order, or give None if too few labels can say."""
+    smiling = truth >= PRESENT
+    if smiling.sum() < FEWEST_TO_RANK or not np.ptp(truth[smiling]):
+        return None
+    return rank_correlation(truth[smiling], grades[smiling])
+
+
+def detection_metrics(truth: Floats, grades: Floats) -> Metrics:
+    """Give precision and recall. A face is found from half the usual grade of those showing it."""
+    present = truth >= PRESENT
+    if not present.any():
+        return {"positives": 0}
+    found = grades >= np.median(truth[present]) / 2
+    hits = (found & present).sum()
+    return {
+        "positives": present.sum(),
+        "precision": hits / max(found.sum(), 1),
+        "recall": hits / present.sum(),
+    }
 
 
 def grade_metrics(truth: Floats, grades: Floats, stds: Floats, groups: Ints) -> Metrics:
@@ -63,6 +123,8 @@ def grade_metrics(truth: Floats, grades: Floats, stds: Floats, groups: Ints) -> 
     }
     if truth.std() > 1e-9 and grades.std() > 1e-9:
         metrics["correlation"] = np.corrcoef(truth, grades)[0, 1]
+    if (ranking := rank_among_smiles(truth, grades)) is not None:
+        metrics["rank_correlation"] = ranking
     count, absolute, squared = resampled_totals(
         np.c_[np.ones(len(truth)), errors, errors**2], groups
     ).T
@@ -75,12 +137,17 @@ def grade_metrics(truth: Floats, grades: Floats, stds: Floats, groups: Ints) -> 
 
 
 def action_unit_metrics(truth: Floats, predictions: Predictions) -> Metrics:
-    target = ActionUnits()
-    totals = target.tallies(truth, predictions).sum(0)
-    metrics = {"au_f1": 1 - float(target.error(totals))}
-    for unit, f1, positives in zip(ACTION_UNITS, *target.f1(totals), strict=True):
-        metrics |= {f"{unit}_positives": positives} | ({f"{unit}_f1": f1} if positives else {})
-    return rounded(metrics)
+    """Give each unit's F1, and their mean weighted by positives as in paper 2's tables."""
+    metrics: Metrics = {}
+    weighted = 0.0
+    for unit, labels in zip(ACTION_UNITS, truth.T, strict=True):
+        target = Detection(unit)
+        totals = target.tallies(labels, predictions).sum(0)
+        metrics[f"{unit}_positives"] = positives = totals[-1]
+        if positives:
+            metrics[f"{unit}_f1"] = 1 - float(target.error(totals))
+            weighted += positives * metrics[f"{unit}_f1"]
+    return rounded({"au_f1": weighted / max(int(np.sum(truth >= PRESENT)), 1)} | metrics)
 
 
 def emotion_confusion(truth: Floats, predictions: Predictions) -> Ints:

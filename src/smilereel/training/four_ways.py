@@ -20,6 +20,7 @@ from smilereel.training.targets import Predictions
 def four_ways(dataset: Dataset, c: float) -> FourWays:
     """Every face is predicted by SVMs that never saw its subject. No model is kept."""
     tables = FourWays()
+    dataset = dataset.fitted()
     if len(faces := dataset.having(*ACTION_UNITS).head(MOST_FACES)) >= 2 * FOLDS:
         (protocol, folds), truth = _protocol(faces), faces.labels(*ACTION_UNITS)
         metrics = {

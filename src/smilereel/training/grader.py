@@ -2,16 +2,15 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import stdtrit
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 
-from smilereel.arrays import Bools, Floats, Ints
+from smilereel.arrays import Floats, Ints
 from smilereel.config.train import GraderSettings
 from smilereel.expressions import TOP_GRADE
 from smilereel.features.describe import Describer
 from smilereel.models.gp import GaussianProcessARD
-from smilereel.models.grader import Z90, Grader, Link, Projection, gp_inputs
+from smilereel.models.grader import Z90, Grader, Link, Projection
 from smilereel.training.folds import grouped_folds
 
 FEWEST_FOR_A_LINK = 200
@@ -23,40 +22,27 @@ def fit_grader(
     grades: Floats,
     groups: Ints,
     settings: GraderSettings,
-    prior: Grader | None = None,
-    unseen: Bools | None = None,
 ) -> Grader:
-    """`groups` never straddle a fold. Only `unseen` faces, those new to the encoder, calibrate."""
-    projection = fit_projection(describe(settings.descriptors), settings.components)
-    inputs, baseline = gp_inputs(describe, settings.descriptors, projection, prior)
-    targets = grades - baseline[0] if baseline else grades
+    """Fit a grader from nothing. `groups` never straddle a fold."""
+    inputs = describe(settings.descriptors)
+    if projection := fit_projection(inputs, settings.components):
+        inputs = projection(inputs)
     gp = GaussianProcessARD(
         n_inducing=settings.inducing_points if len(grades) > settings.exact_up_to else None,
         n_tuning=settings.tuning_faces,
         max_iter=settings.iterations,
         ard_penalty=settings.ard_penalty,
-        centre=prior is None,
-    ).fit(inputs, targets)
-    mean, std = _out_of_fold(gp, inputs, targets, groups)
-
-    share = _earned_share(mean, targets, groups) if prior else 1.0
-    compact = {
-        "weights": share * gp.posterior_.weights,
-        "whitener": np.asarray(gp.posterior_.whitener, np.float32),
-    }
+    ).fit(inputs, grades)
+    mean, std = _out_of_fold(gp, inputs, grades, groups)
+    whitener = np.asarray(gp.posterior_.whitener, np.float32)
     grader = Grader(
         descriptors=settings.descriptors,
         projection=projection,
-        gp=gp.posterior_.model_copy(update=compact),
-        prior=prior,
+        gp=gp.posterior_.model_copy(update={"whitener": whitener}),
+        link=fit_link(mean, grades) if settings.link and len(grades) >= FEWEST_FOR_A_LINK else None,
     )
-    mean = share * mean
-    unseen = np.ones(len(grades), bool) if unseen is None else unseen
-    if settings.link and share and unseen.sum() >= FEWEST_FOR_A_LINK:
-        latent = mean + baseline[0] if baseline else mean
-        grader = grader.model_copy(update={"link": fit_link(latent[unseen], grades[unseen])})
-    guess, doubt = grader.finish(mean, std, baseline)
-    return grader.model_copy(update={"spread": _spread((np.abs(guess - grades) / doubt)[unseen])})
+    guess, doubt = grader.finish(mean, std, None)
+    return grader.model_copy(update={"spread": coverage_factor(np.abs(guess - grades) / doubt)})
 
 
 def fit_projection(features: Floats, components: int | None) -> Projection | None:
@@ -99,24 +85,8 @@ def _out_of_fold(
     return mean, std
 
 
-def _earned_share(corrections: Floats, residuals: Floats, groups: Ints) -> float:
-    """How much of the GP's correction to use: none, unless it clearly helps left-out faces."""
-    _, group = np.unique(groups, return_inverse=True)
-    if not group.any():  # one person's faces are all that there is to go by
-        group = np.arange(len(group))
-    count = group.max() + 1
-    margin = stdtrit(count - 1, 0.995) * np.sqrt(count / (count - 1))
-
-    def sure_gain(share: float) -> float:
-        gain = np.abs(residuals) - np.abs(residuals - share * corrections)
-        deviations = np.bincount(group, gain - gain.mean())
-        return float(gain.sum() - margin * np.linalg.norm(deviations))
-
-    return max((0.0, 0.5, 1.0), key=sure_gain)
-
-
-def _spread(errors_in_stds: Floats) -> float:
-    """The factor that gives 90% coverage, trusted more as there are more faces to measure it."""
+def coverage_factor(errors_in_stds: Floats) -> float:
+    """Give the factor for 90% coverage, trusted more as there are more faces to measure it."""
     n = len(errors_in_stds)
     share = min(0.9 * (n + 1) / n, 0.95)
     measured = float(np.quantile(errors_in_stds, share)) / Z90

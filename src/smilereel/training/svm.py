@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, precision_recall_curve
@@ -18,6 +20,7 @@ from smilereel.training.folds import Folds, grouped_folds
 
 MOST_FACES = 5000  # the Gram matrix grows with the square
 FEWEST_EXAMPLES = 5  # of a class, and of its absence
+INERTIA = 0.1  # the penalty on moving an emotion's weights
 
 
 @dataclass
@@ -124,7 +127,11 @@ def fit_emotions(
     if prior:
         numbers = np.array([EMOTIONS.index(name) for name in prior.classes])
         candidates.append((prior, numbers[prior.scores(describe).argmax(1)]))
-    for descriptor in settings.descriptors:
+    # New SVMs would know only the labelled emotions, so if some are missing the prior is adjusted.
+    partial = prior is not None and not {EMOTIONS[k] for k in classes} >= set(prior.classes)
+    if prior and partial:
+        candidates.append(_adjusted(prior, describe, labels, folds))
+    for descriptor in () if partial else settings.descriptors:
         gram = Gram(describe([descriptor]), settings.c)
         scores = np.stack([gram.out_of_fold(labels == k, known, folds) for k in classes], axis=1)
         mixing, offsets = _calibration(scores[known & unseen], labels[known & unseen])
@@ -134,6 +141,35 @@ def fit_emotions(
         candidates.append((svm, classes[(scores @ mixing + offsets).argmax(1)]))
     accuracies = [float(np.mean(guess[unseen] == labels[unseen])) for _, guess in candidates]
     return candidates[_clearly_best(accuracies, int(unseen.sum()))][0]
+
+
+def _adjusted(
+    prior: LinearSvm, describe: Describer, labels: Ints, folds: Folds
+) -> tuple[LinearSvm, Ints]:
+    """Move the labelled emotions' weights as little as fits the labels, and leave the others'."""
+    numbers = np.array([EMOTIONS.index(name) for name in prior.classes])
+    features = describe([prior.descriptor]).astype(float)
+    log_odds = prior.scores(describe)
+    truth = np.asarray(labels[:, None] == numbers, float)
+    movable = truth.sum(0) >= FEWEST_EXAMPLES
+    shape = features.shape[1], len(numbers)
+
+    def fit(rows: Ints) -> Floats:
+        def loss(flat: Floats) -> tuple[float, Floats]:
+            change = flat.reshape(shape)
+            logs = log_softmax(log_odds[rows] + features[rows] @ change, axis=1)
+            value = -np.sum(truth[rows] * logs) + INERTIA * flat @ flat / 2
+            gradient = features[rows].T @ (np.exp(logs) - truth[rows]) + INERTIA * change
+            return value, (gradient * movable).ravel()
+
+        found = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B")
+        return np.asarray(found.x.reshape(shape))
+
+    guesses = np.empty(len(labels), int)
+    for train, test in folds:
+        guesses[test] = numbers[(log_odds[test] + features[test] @ fit(train)).argmax(1)]
+    weights = prior.weights + fit(np.arange(len(labels)))
+    return _svm(prior.classes, prior.descriptor, weights, prior.biases), guesses
 
 
 def _svm(

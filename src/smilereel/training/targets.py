@@ -1,6 +1,6 @@
-"""The three kinds of thing a model predicts, each with its own measure of error.
+"""The things that a model predicts, each with its own measure of error.
 
-An error is a function of per-face tallies that add up. That lets one bootstrap serve all three.
+An error is a function of per-face tallies that add up. That lets one bootstrap serve them all.
 """
 
 from dataclasses import dataclass
@@ -9,60 +9,86 @@ from typing import Protocol
 import numpy as np
 
 from smilereel.arrays import Floats, Ints
-from smilereel.expressions import ACTION_UNITS, EMOTION, EMOTIONS
+from smilereel.expressions import ACTION_UNITS, EMOTION, EMOTIONS, HIDDEN, SMILE
 
 Predictions = dict[str, Floats]
 RESAMPLES = 2000
+PRESENT = 0.5  # a label from which an expression, an action unit or `hidden` counts as shown
 
 
 class Target(Protocol):
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """The label's column."""
 
     @property
-    def columns(self) -> tuple[str, ...]: ...
+    def title(self) -> str: ...
 
     def tallies(self, truth: Floats, predictions: Predictions) -> Floats: ...
 
     def error(self, totals: Floats) -> Floats: ...
 
     def blind_guess(self, truth: Floats) -> Predictions:
-        """The best answer that ignores the faces."""
+        """Give the best answer that ignores the faces."""
 
     def in_words(self, error: float) -> str: ...
 
 
 @dataclass(frozen=True)
-class Graded:
+class Smile:
     """Mean absolute error."""
 
-    name: str
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return (self.name,)
+    name = SMILE
+    title = "Smile"
 
     def tallies(self, truth: Floats, predictions: Predictions) -> Floats:
-        return np.column_stack([np.abs(predictions[self.name] - truth[:, 0]), np.ones(len(truth))])
+        return _with_count(np.abs(predictions[SMILE] - truth))
 
     def error(self, totals: Floats) -> Floats:
-        return np.asarray(totals[..., 0] / totals[..., 1])
+        return _mean(totals)
 
     def blind_guess(self, truth: Floats) -> Predictions:
-        return {self.name: np.full(len(truth), np.median(truth))}
+        return {SMILE: np.full(len(truth), np.median(truth))}
 
     def in_words(self, error: float) -> str:
         return f"off by {error:.3f} of a stage"
 
 
-class Emotions(Graded):
-    """The share of faces given the wrong emotion."""
+@dataclass(frozen=True)
+class OwnExpression:
+    """Root mean squared error. By absolute error, missing a rare expression costs too little."""
 
-    def __init__(self) -> None:
-        super().__init__(EMOTION)
+    name: str
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").capitalize()
 
     def tallies(self, truth: Floats, predictions: Predictions) -> Floats:
-        return np.column_stack([chosen_emotions(predictions) != truth[:, 0], np.ones(len(truth))])
+        return _with_count(np.square(predictions[self.name] - truth))
+
+    def error(self, totals: Floats) -> Floats:
+        return np.sqrt(_mean(totals))
+
+    def blind_guess(self, truth: Floats) -> Predictions:
+        return {self.name: np.full(len(truth), truth.mean())}
+
+    def in_words(self, error: float) -> str:
+        return f"off by {error:.3f} (root mean square)"
+
+
+@dataclass(frozen=True)
+class Emotions:
+    """The share of faces given the wrong emotion."""
+
+    name = EMOTION
+    title = "Emotion"
+
+    def tallies(self, truth: Floats, predictions: Predictions) -> Floats:
+        return _with_count(np.asarray(chosen_emotions(predictions) != truth, float))
+
+    def error(self, totals: Floats) -> Floats:
+        return _mean(totals)
 
     def blind_guess(self, truth: Floats) -> Predictions:
         return {name: np.full(len(truth), (truth == k).mean()) for k, name in enumerate(EMOTIONS)}
@@ -71,31 +97,38 @@ class Emotions(Graded):
         return f"{1 - error:.0%} right"
 
 
-class ActionUnits:
-    """One less the mean F1, weighted by each unit's positives as in paper 2's tables."""
+@dataclass(frozen=True)
+class Detection:
+    """One less the F1 with which an action unit, or a face that cannot be judged, is found."""
 
-    name, columns = "action_units", ACTION_UNITS
+    name: str
+
+    @property
+    def title(self) -> str:
+        return "Hidden faces" if self.name == HIDDEN else f"Action units, {self.name}"
 
     def tallies(self, truth: Floats, predictions: Predictions) -> Floats:
-        found = (np.stack([predictions[unit] for unit in ACTION_UNITS], 1) >= 0.5) & ~np.isnan(
-            truth
-        )
-        return np.hstack([found & (truth == 1), found, truth == 1]).astype(float)
-
-    def f1(self, totals: Floats) -> tuple[Floats, Floats]:
-        """Each unit's F1, and its count of positives."""
-        hits, found, positives = np.split(totals, 3, axis=-1)
-        return 2 * hits / np.maximum(found + positives, 1), positives
+        found = (predictions[self.name] >= PRESENT) & ~np.isnan(truth)
+        present = truth >= PRESENT
+        return np.column_stack([found & present, found, present]).astype(float)
 
     def error(self, totals: Floats) -> Floats:
-        f1, positives = self.f1(totals)
-        return np.asarray(1 - (f1 * positives).sum(-1) / np.maximum(positives.sum(-1), 1))
+        hits, found, positives = np.moveaxis(totals, -1, 0)
+        return np.asarray(1 - 2 * hits / np.maximum(found + positives, 1))
 
     def blind_guess(self, truth: Floats) -> Predictions:
-        return dict.fromkeys(ACTION_UNITS, np.ones(len(truth)))
+        return {self.name: np.ones(len(truth))}
 
     def in_words(self, error: float) -> str:
         return f"F1 {1 - error:.2f}"
+
+
+def target_called(name: str) -> Target:
+    if name == HIDDEN or name in ACTION_UNITS:
+        return Detection(name)
+    if name == EMOTION:
+        return Emotions()
+    return Smile() if name == SMILE else OwnExpression(name)
 
 
 def chosen_emotions(predictions: Predictions) -> Ints:
@@ -103,11 +136,22 @@ def chosen_emotions(predictions: Predictions) -> Ints:
 
 
 def resampled_totals(tallies: Floats, groups: Ints) -> Floats:
-    """A bootstrap over whole groups. The same groups always give the same draws, so it pairs."""
+    """Bootstrap the totals over whole groups. The same groups give the same draws, so it pairs."""
     by_group = np.zeros((groups.max() + 1, tallies.shape[1]))
     np.add.at(by_group, groups, tallies)
-    rng, count = np.random.default_rng(0), len(by_group)
-    draws = (
-        np.bincount(rng.integers(count, size=count), minlength=count) for _ in range(RESAMPLES)
-    )
-    return np.array([draw @ by_group for draw in draws])
+    rng = np.random.default_rng(0)
+    count = len(by_group)
+    batches = (rng.integers(count, size=(50, count)) for _ in range(RESAMPLES // 50))
+    return np.concatenate([by_group[drawn].sum(1) for drawn in batches])
+
+
+def resampled_means(values: Floats, groups: Ints) -> Floats:
+    return _mean(resampled_totals(_with_count(values), groups))
+
+
+def _with_count(values: Floats) -> Floats:
+    return np.column_stack([values, np.ones(len(values))])
+
+
+def _mean(totals: Floats) -> Floats:
+    return np.asarray(totals[..., 0] / totals[..., 1])

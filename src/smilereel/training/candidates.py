@@ -1,0 +1,112 @@
+"""Choose among ways to learn one label, by cross-validation on the training side."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.special import stdtrit
+
+from smilereel.arrays import Floats, Ints
+from smilereel.expressions import SMILE
+from smilereel.training.evaluate import Metrics, rank_among_smiles, rank_correlation, rounded
+
+CONFIDENCE = 0.975
+RANKING_WORSENING = 0.01
+LEAST_EVIDENCE = 2.6  # standard errors of a correlation
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One way of learning a part, with its figures on faces that it was not fitted to."""
+
+    part: str
+    name: str
+    params: dict[str, float]
+    metrics: Metrics
+    chosen: bool
+
+
+@dataclass
+class Contest:
+    """Candidates enter from the simplest up, and must clearly beat the leader to replace it."""
+
+    part: str
+    labels: Floats
+    groups: Ints
+    _entries: dict[str, tuple[dict[str, float], Floats]] = field(default_factory=dict)
+    _leader: str = ""
+
+    @property
+    def leading_grades(self) -> Floats:
+        return self._entries[self._leader][1]
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return [
+            Candidate(self.part, name, params, self._figures(grades), name == self._leader)
+            for name, (params, grades) in self._entries.items()
+        ]
+
+    def enter(
+        self,
+        name: str,
+        grades: Floats,
+        params: dict[str, float] | None = None,
+        margin: float = 0,
+        keeps_ranking: bool = False,
+    ) -> bool:
+        """Enter out-of-fold grades, and tell whether they cut the leader's error by `margin`."""
+        self._entries[name] = params or {}, grades
+        if not self._leader or (
+            self.error(grades) <= (1 - margin) * self.error(self.leading_grades)
+            and (keeps_ranking or self._ranks_as_well(grades))
+            and self._is_clearly_better(grades, self.leading_grades)
+        ):
+            self._leader = name
+        return self._leader == name
+
+    def withdraw_all_but(self, name: str) -> None:
+        self._leader = name
+
+    def least_error(self) -> float:
+        return min(self.error(grades) for _, grades in self._entries.values())
+
+    def error(self, grades: Floats) -> float:
+        return float(self._losses(grades).mean())
+
+    @property
+    def is_related(self) -> bool:
+        """Whether the labels follow the leader's grades at all. Shuffled labels do not."""
+        correlation = rank_correlation(self.labels, self.leading_grades)
+        return bool(correlation * np.sqrt(len(self.labels)) > LEAST_EVIDENCE)
+
+    def _ranks_as_well(self, grades: Floats) -> bool:
+        """Tell whether smiles are ranked as well as by the first entry, the starter."""
+        _, first = next(iter(self._entries.values()))
+        ours = rank_among_smiles(self.labels, grades)
+        theirs = rank_among_smiles(self.labels, first)
+        if self.part != SMILE or ours is None or theirs is None:
+            return True
+        return ours >= theirs - RANKING_WORSENING
+
+    def _is_clearly_better(self, grades: Floats, other: Floats) -> bool:
+        """Make a one-sided t test of the gain, with each group of faces as one observation."""
+        _, group = np.unique(self.groups, return_inverse=True)
+        if group.max() < 2:  # one or two people's faces are all that there is to go by
+            group = np.arange(len(group))
+        count = group.max() + 1
+        gain = self._losses(other) - self._losses(grades)
+        scatter = np.linalg.norm(np.bincount(group, gain - gain.mean()))
+        return bool(
+            gain.sum() > stdtrit(count - 1, CONFIDENCE) * scatter * np.sqrt(count / (count - 1))
+        )
+
+    def _losses(self, grades: Floats) -> Floats:
+        errors = np.abs(grades - self.labels)
+        return errors if self.part == SMILE else errors**2
+
+    def _figures(self, grades: Floats) -> Metrics:
+        errors = np.abs(grades - self.labels)
+        figures = {"cv_mae": errors.mean(), "cv_rmse": np.sqrt(np.mean(errors**2))}
+        if (ranking := rank_among_smiles(self.labels, grades)) is not None:
+            figures["cv_rank_correlation"] = ranking
+        return rounded(figures)
