@@ -45,7 +45,8 @@ class Faces(Arrays):
     def without_specks(self, fitted: Floats) -> Self:
         """Drop detections within a face that are tiny or cannot be fitted: its eye or its teeth."""
         tiny = boxes.sizes(self.boxes)[:, None] < SPECK * boxes.sizes(fitted)
-        return self[~(boxes.inside(self.boxes, fitted) & (tiny | ~self.fitted[:, None])).any(1)]
+        specks = boxes.inside(self.boxes, fitted) & (tiny | ~self.fitted[:, None])
+        return self[np.flatnonzero(~specks.any(1))]
 
 
 @dataclass(frozen=True)
