@@ -69,6 +69,8 @@ def score_and_report(inputs: list[Path], out: Path, scorer: Scorer, as_json: boo
     found = survey(inputs)
     for path in found.unreadable:
         print(f"not read: {path} is camera raw; export it to score it", file=sys.stderr)
+    for note in found.notes:
+        print(note, file=sys.stderr)
     for problem in found.errors:
         complain(problem)
     whole = not found.errors

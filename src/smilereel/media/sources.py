@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from smilereel.media import kinds
+from smilereel.media import clutter, kinds
 from smilereel.storage.outputs import written_by_us
+from smilereel.wording import plural
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,20 @@ class Survey:
     unreadable: list[Path] = field(default_factory=list)  # camera raw files
     empty: list[Path] = field(default_factory=list)  # inputs that hold no footage
     problems: list[str] = field(default_factory=list)
+    passed_over: dict[Path, str] = field(default_factory=dict)  # with what each file or folder is
+
+    @property
+    def notes(self) -> list[str]:
+        """What was passed over and why, in a line for each reason."""
+        by_reason = defaultdict(list)
+        for path, reason in self.passed_over.items():
+            by_reason[reason].append(path)
+        lines = []
+        for reason, (first, *others) in by_reason.items():
+            more = f" and {plural(len(others), 'other')}" if others else ""
+            remedy = "" if reason == clutter.RAW_TWINS else " (name one to score it)"
+            lines.append(f"passed over {first}{more}: {reason}{remedy}")
+        return lines
 
     @property
     def errors(self) -> list[str]:
@@ -42,7 +58,8 @@ class Survey:
 
 
 def survey(inputs: Iterable[Path]) -> Survey:
-    """List the footage in files and folders, without the pictures and reels that we wrote."""
+    """List the footage in files and folders. Clutter is passed over, unless it is an input."""
+    inputs = list(inputs)
     found = Survey()
     for path in inputs:
         if path.is_dir():
@@ -57,7 +74,21 @@ def survey(inputs: Iterable[Path]) -> Survey:
         else:
             found.sources.append(Source.of_file(path))
     found.sources = list({real(source.path): source for source in found.sources}.values())
+    _pass_over_raw_twins(found)
+    for path in inputs:
+        found.passed_over.pop(path, None)
     return found
+
+
+def _pass_over_raw_twins(found: Survey) -> None:
+    """A raw file's photo may be in its own folder, or in one above, below or beside it."""
+    places: dict[str, set[Path]] = defaultdict(set)
+    for source in found.sources:
+        for photo in source.photos:
+            places[photo.stem.lower()].update(photo.parents[:2])
+    twins = {raw for raw in found.unreadable if places[raw.stem.lower()] & {*raw.parents[:2]}}
+    found.passed_over |= dict.fromkeys(sorted(twins), clutter.RAW_TWINS)
+    found.unreadable = [raw for raw in found.unreadable if raw not in twins]
 
 
 def _walk(
@@ -79,12 +110,18 @@ def _walk(
             folders.append(entry)
         elif _is_broken_link(entry):
             found.problems.append(_broken_link(entry))
+    copies = clutter.copies_among(plain)
+    found.passed_over |= copies
+    plain = [entry for entry in plain if entry not in copies]
     found.unreadable += filter(kinds.is_camera_raw, plain)
     if photos := tuple(filter(kinds.is_photo, plain)):
         yield Source(folder, name, photos)
     yield from (Source.of_file(entry, name) for entry in plain if kinds.is_video(entry))
     for child in folders:
-        yield from _walk(child, name / child.name, found, above | {real(folder)}, ours)
+        if reason := clutter.why_not_folder(child):
+            found.passed_over[child] = reason
+        else:
+            yield from _walk(child, name / child.name, found, above | {real(folder)}, ours)
 
 
 def photos_in(folder: Path) -> tuple[Path, ...]:
