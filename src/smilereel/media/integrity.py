@@ -9,7 +9,7 @@ from typing import Any
 import av
 from av.container import InputContainer
 
-TRANSPORT_PACKET_SIZES = (188, 192, 204)
+from smilereel.media.endings import stops_early
 
 
 class Integrity:
@@ -41,8 +41,10 @@ class Integrity:
         """Given the first frame's timestamp, and the seconds of picture that were decoded."""
         kind, stream, slack = self._container.format.name, self._stream, max(0.25, 3 * self._step)
         unit, whole = stream.time_base or 0, (self._container.duration or 0) / av.time_base
-        if kind == "mpegts":  # it declares no length, but is made of whole packets
-            return all(self._path.stat().st_size % size for size in TRANSPORT_PACKET_SIZES)
+        if stops_early(self._path, kind):
+            return True
+        if kind == "mpegts":  # it declares no length
+            return False
         if kind == "avi":  # FFmpeg scales its duration to the bytes there are
             return length < stream.frames * unit - slack
         if kind != "asf" and stream.duration:

@@ -39,13 +39,22 @@ def within(size: Size, longest: int) -> Size:
     return scaled(size, min(longest / max(size), 1))
 
 
+def fitted(size: Size, frame: Size) -> Size:
+    """The largest size of this shape that fits in a frame."""
+    return scaled(size, min(frame[0] / size[0], frame[1] / size[1]))
+
+
+def centred(image: Image, frame: Size) -> Image:
+    """Put an image in the middle of a black frame."""
+    wider, taller = frame[0] - image.shape[1], frame[1] - image.shape[0]
+    if not wider and not taller:
+        return image
+    borders = taller // 2, taller - taller // 2, wider // 2, wider - wider // 2
+    return np.asarray(cv2.copyMakeBorder(image, *borders, cv2.BORDER_CONSTANT))
+
+
 def letterboxed(picture: Picture, size: Size) -> Image:
-    inner = scaled(picture.size, min(size[0] / picture.size[0], size[1] / picture.size[1]))
-    left, top = (size[0] - inner[0]) // 2, (size[1] - inner[1]) // 2
-    right, bottom = size[0] - inner[0] - left, size[1] - inner[1] - top
-    return np.asarray(
-        cv2.copyMakeBorder(picture.colour(inner), top, bottom, left, right, cv2.BORDER_CONSTANT)
-    )
+    return centred(picture.colour(fitted(picture.size, size)), size)
 
 
 def jpeg(image: Image, quality: int = 92) -> bytes:

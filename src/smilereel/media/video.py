@@ -4,8 +4,9 @@ import os
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,9 +19,11 @@ from smilereel.errors import MediaError
 from smilereel.media.frame import Display, Frame
 from smilereel.media.integrity import Integrity, is_join
 from smilereel.media.picture import Size, check_file, check_pixels
+from smilereel.media.rates import measured_rate
 
 MAX_MEGAPIXELS = 40  # 8K is 35
 SAME_TIME = 2e-4  # saved times are rounded
+FASTEST_BELIEVED = 250  # frames a second; more is usually the unit of the timestamps
 LONGEST_FRAME = 3600  # seconds; a longer step is a break in the timestamps
 
 # Playlists and concat scripts are left out: they would have FFmpeg open other files or addresses.
@@ -60,7 +63,7 @@ class Video:
             raise
         self.stream.thread_type = "AUTO"
         self.stream.codec_context.thread_count = min((os.cpu_count() or 1) + 2, 16)
-        self.rate = self.stream.guessed_rate or self.stream.average_rate or 25
+        self.rate = self._usual_rate()
         self.damage: list[str] = []
         self.end = 0.0
         self._converter = VideoReformatter()
@@ -83,10 +86,30 @@ class Video:
         decodable = [stream for stream in moving if stream.codec_context]
         if not decodable:
             raise MediaError(f"{self.path}: its video codec is not supported")
-        stream = max(decodable, key=lambda stream: stream.width * stream.height)
+        # A phone's motion photo has a second, larger track that holds a few stills.
+        most = max(stream.frames for stream in decodable)
+        films = [stream for stream in decodable if not 0 < stream.frames < most / 5]
+        stream = max(
+            films, key=lambda s: (Disposition.default in s.disposition, s.width * s.height)
+        )
         check_pixels(self.path, (stream.width, stream.height), MAX_MEGAPIXELS)
         stream.codec_context.options = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}
         return stream
+
+    def _usual_rate(self) -> Fraction:
+        """The declared rate, unless the frames are uneven: a browser's recording declares 1000."""
+        average = self.stream.average_rate
+        declared = Fraction(self.stream.guessed_rate or average or 25)
+        if average and abs(declared / average - 1) < 0.2 and declared < FASTEST_BELIEVED:
+            return declared
+        times = []
+        with open_container(self.path) as container, suppress(av.FFmpegError):
+            for packet in islice(container.demux(container.streams[self.stream.index]), 240):
+                if packet.pts is not None:
+                    times.append(float(packet.pts * packet.time_base))
+        rate = measured_rate(times, declared)
+        is_in_fields = self.container.format.name == "mpegts" and rate == 2 * declared
+        return declared if is_in_fields else rate
 
     @property
     def duration(self) -> float:
@@ -117,7 +140,7 @@ class Video:
                 origin = origin if stamp is None else stamp - time
             if first_failure is None and self._integrity.failures:
                 first_failure = time
-            frame = Frame(index, time, stored, self.display, self._converter)
+            frame = self._frame(index, time, stored)
             yield frame
         if frame is None:
             raise MediaError(f"{self.path}: no frame could be decoded")
@@ -159,7 +182,7 @@ class Video:
             except av.FFmpegError:
                 break
             frames = (
-                Frame(-1, stamp - self.origin, stored, self.display, self._converter)
+                self._frame(-1, stamp - self.origin, stored)
                 for stored in self._decode()
                 if (stamp := self._stamp(stored)) is not None
             )
@@ -175,6 +198,11 @@ class Video:
         return _joins(
             self.path, self.stream.index, 1 / float(self.rate), self.path.stat().st_ctime_ns
         )
+
+    def _frame(self, index: int, time: float, stored: av.VideoFrame) -> Frame:
+        pixel_aspect = float(self.stream.codec_context.sample_aspect_ratio or 1)
+        display = self.display.adapted_to(stored, pixel_aspect)
+        return Frame(index, time, stored, display, self._converter, self.size)
 
     def _keyframe_between(self, start: float, end: float) -> bool:
         """Whether seeking would skip any decoding."""
