@@ -18,13 +18,13 @@ def test_the_version_is_printed():
     assert command("--version").stdout == f"smilereel {smilereel.__version__}\n"
 
 
-def test_only_a_timeline_needs_opentimelineio(short_smile, tmp_path):
+def test_only_an_otio_timeline_needs_opentimelineio(short_smile, tmp_path):
     smilereel.score(short_smile, tmp_path / "results", fps=5)
     select = (sys.executable, "-c", WITHOUT_OTIO, "select", "results")
     refusal = run(*select, "--timeline", "cut.otio", cwd=tmp_path, ok=False).stderr
     assert "smilereel[timeline]" in refusal and not (tmp_path / "selects").exists()
-    run(*select, cwd=tmp_path)
-    assert list(tmp_path.glob("selects/stills/*.jpg"))
+    run(*select, "--timeline", "cut.xml", cwd=tmp_path)
+    assert list(tmp_path.glob("selects/stills/*.jpg")) and (tmp_path / "cut.xml").exists()
 
 
 def test_a_tag_that_is_not_utf_8_does_not_stop_a_video(smile_frames, tmp_path):

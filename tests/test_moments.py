@@ -6,10 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from smilereel.moments import group
+from smilereel.moments.looks import looks
 from smilereel.moments.merit import video_merit
 from smilereel.moments.presence import Sightings, group_scores, through_gaps
 from smilereel.moments.smoothing import smooth_tracks
-from smilereel.moments.summary import summarise, why_shorter
+from smilereel.moments.story import tell_story
+from smilereel.moments.summary import summarise
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 faces = st.lists(st.tuples(st.floats(0, 5), st.floats(5, 300), st.floats(0, 2000)), min_size=1)
@@ -54,7 +56,6 @@ def test_a_summary_is_distinct_scored_ordered_and_as_long_as_it_can_be(curve, le
     distinct = len(set(scores[~np.isnan(scores)]))
     assert len(rows) == len(set(scores[rows])) == min(length, distinct)
     assert (np.diff(rows) > 0).all() and not np.isnan(scores[rows]).any()
-    assert bool(why_shorter(scores, length)) == (0 < distinct < length)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -78,7 +79,7 @@ def sightings(*people, sharpness=None, eyes_shut=None):
     ones = np.ones(len(frame))
     sharp = ones if sharpness is None else sharpness[frame]
     shut = 0 * ones if eyes_shut is None else eyes_shut[frame]
-    return times, Sightings(frame, track, smooth, 0.3 * ones, ones, ones, sharp, shut)
+    return times, Sightings(frame, track, smooth, 0.3 * ones, 40 * ones, ones, sharp, shut, ones)
 
 
 def group_of(times, faces):
@@ -86,8 +87,8 @@ def group_of(times, faces):
     return group_scores(members, faces, len(times), alpha=0.3, beta=1)
 
 
-def apex_of(*people, **looks):
-    times, faces = sightings(*people, **looks)
+def apex_of(*people, **flaws):
+    times, faces = sightings(*people, **flaws)
     merit = video_merit(times, np.zeros(len(times), int), group_of(times, faces), faces)
     return np.nanargmax(merit)
 
@@ -124,7 +125,7 @@ def test_a_blurred_peak_yields_to_a_sharp_frame_beside_it():
 def test_a_blink_is_avoided_but_eyes_narrowed_by_laughter_are_not():
     blink = np.zeros(250)
     blink[146:155] = 0.9
-    assert 4 < abs(apex_of(smile(), eyes_shut=blink) - 150) < 9
+    assert 4 < abs(apex_of(smile(), eyes_shut=blink) - 150) < 11
     assert abs(apex_of(smile(), eyes_shut=smile() / 15) - 150) <= 4
 
 
@@ -151,3 +152,62 @@ def test_one_face_does_not_speak_for_those_who_cannot_be_read():
     assert apex_of(laugher, others, others) >= 125
     scores = group_of(*sightings(laugher, others, others))
     assert scores.std[0] > 1 > 0.3 > scores.std[200]
+
+
+def story(*people, length=5, shots=None, **flaws):
+    times, faces = sightings(*people, **flaws)
+    scores = group_of(times, faces)
+    shots = np.zeros(len(times), int) if shots is None else shots
+    counts = np.bincount(faces.frame, faces.scored, len(times))
+    frames = {"time": times, "shot": shots, "group": scores.score, "n_faces": counts}
+    merit = {
+        "merit": video_merit(times, shots, scores, faces),
+        "looks": looks(scores, faces, times),
+    }
+    return tell_story(frames, merit, length)
+
+
+@seeded
+@given(curves.filter(lambda curve: np.isfinite(curve).any()), st.integers(1, 12))
+def test_a_story_has_the_apex_and_no_two_frames_close_together(curve, length):
+    rows = story(curve, length=length)
+    assert apex_of(curve) in rows and len(rows) <= length
+    assert (np.diff(rows) / 25 >= 0.5).all() and not np.isnan(np.array(curve)[rows]).any()
+
+
+def test_a_story_has_a_frame_of_each_cluster():
+    moods = np.repeat([1, 0, 4, 2, 3], [300, 40, 40, 40, 40])
+    assert moods[story(moods)].tolist() == [1, 0, 4, 2, 3]
+
+
+def test_a_quick_onset_does_not_take_the_whole_story():
+    onset = np.interp(np.arange(500), [100, 107], [0, 4])
+    assert np.sort(np.diff(summarise(onset, 5)))[1] < 5
+    rows = story(onset)
+    assert len(rows) == 5 and np.diff(rows).min() >= 13 and np.ptp(rows) > 350
+
+
+def test_a_story_is_short_sooner_than_alike():
+    assert len(story(np.full(40, 3))) == 1
+
+
+def test_a_story_shows_no_blur_blink_or_hidden_face():
+    wave = 2 + 2 * np.sin(np.arange(1000) / 60)
+    beat = np.arange(1000) % 50
+    rows = story(
+        wave,
+        np.where((beat >= 25) & (beat < 35), -1, wave),
+        sharpness=np.where(beat < 12, 0.3, 1),
+        eyes_shut=np.where((beat >= 12) & (beat < 25), 0.9, 0),
+    )
+    assert len(rows) == 5 and (beat[rows] >= 35).all()
+
+
+def test_a_story_visits_each_shot():
+    shots = np.repeat([0, 1, 2], [300, 100, 100])
+    assert shots[story(np.full(500, 2), length=3, shots=shots)].tolist() == [0, 1, 2]
+
+
+def test_where_nobody_smiles_the_apex_is_not_a_blink():
+    flicker = np.where(abs(np.arange(250) - 100) < 10, 0.3, 0.1)
+    assert abs(apex_of(flicker, eyes_shut=np.where(flicker > 0.2, 0.9, 0)) - 100) >= 10

@@ -119,7 +119,7 @@ def test_no_face_is_a_result(tmp_path):
 
 def test_a_short_summary_says_why(smile_frames, score_frames):
     result = score_frames(smile_frames[:30:10], smoothing_seconds=0)
-    assert len(result.summary) == 3 and "3 of the 5" in result.warnings[0]
+    assert result.summary == [result.apex] and "1 of the 5" in result.warnings[0]
 
 
 def test_each_bad_input_gets_one_line_and_the_good_one_is_scored(short_smile, tmp_path):

@@ -1,27 +1,33 @@
-"""Highlights, stills, reels and timelines."""
+"""Which moments are selected, and their stills."""
 
 import shutil
-from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
-from xml.etree import ElementTree
 
 import av
 import cv2
 import numpy as np
 import opentimelineio as otio
 import pandas as pd
+import PIL.Image
+import PIL.ImageCms
 import pytest
+from PIL.ExifTags import IFD, Base
+from typer import Exit
 
 import smilereel
 from helpers.cli import smilereel as command
-from helpers.media import read_frames, write_video
-from smilereel.media.clips import Excerpt, write_clip
+from helpers.media import write_dated, write_tracks, write_video
+from helpers.shoots import bare_workspace
+from smilereel.cli.select import select
 from smilereel.moments.highlights import episodes, worth
+from smilereel.results.findings import summary_of
+from smilereel.results.pictures import ticks
+from smilereel.results.result import Result
 from smilereel.review.journal import HighlightVerdict, SummaryVerdict, Thumbnail
 from smilereel.selects.library import Library
-from smilereel.selects.ranking import ranked
-from smilereel.selects.timeline import write_timeline
+from smilereel.selects.ranking import highlights_of, ranked
+from smilereel.storage.outputs import Manifest
 
 TIMES = np.arange(1000) / 25
 
@@ -34,7 +40,7 @@ def found(curve, shots=None):
     shots = np.zeros(len(TIMES), int) if shots is None else shots
     return [
         tuple(TIMES[list(episode)])
-        for episode in episodes(TIMES, shots, curve, np.nan_to_num(curve))
+        for episode in episodes(TIMES, TIMES + 0.04, shots, curve, np.nan_to_num(curve))
     ]
 
 
@@ -57,11 +63,16 @@ def test_episodes_never_overlap_or_cross_a_cut(seed):
         bump(rng.uniform(0, 40), rng.uniform(1, 3), rng.uniform(0.2, 2)) for _ in range(12)
     ).round(1)
     shots = np.cumsum(rng.random(len(TIMES)) < 0.01)
-    spans = list(episodes(TIMES, shots, curve, curve))
+    spans = list(episodes(TIMES, TIMES + 0.04, shots, curve, curve))
     assert spans and all(
         first <= apex <= last and shots[first] == shots[last] for first, apex, last in spans
     )
     assert all(earlier.last < later.first for earlier, later in pairwise(spans))
+
+
+def test_a_twitch_is_not_a_moment():
+    assert not found(bump(10, 3, width=0.15))
+    assert not found(np.where(abs(TIMES - 10) < 0.2, 3, np.nan))
 
 
 def test_twenty_smiles_outrank_one_grin():
@@ -95,7 +106,7 @@ def test_select_ranks_a_shoot_and_leaves_it_untouched(shoot, tmp_path):
         "select", shoot / "results", "--top", 9, "--reel", 8, "--timeline", "cut.xml", cwd=tmp_path
     ).stdout
     table = pd.read_csv(tmp_path / "selects/selects.csv")
-    assert " ".join(table) == "rank source start time end group n_faces"
+    assert " ".join(table) == "rank source start time end group n_faces approved"
     assert f"Only {len(table)} of the 9" in said
     assert [name for name in table["source"] if "IMG" in name] == [
         str(shoot / "footage/photos/IMG_1.jpg")
@@ -153,32 +164,7 @@ def test_renamed_footage_is_still_selected(short_smile, tmp_path):
 
 def test_different_people_before_one_backdrop_are_not_a_burst(data, tmp_path):
     result = smilereel.score(data / "london/smiling", tmp_path)
-    assert len(list(ranked([result]))) >= 0.95 * (result.frames["group"] >= 1).sum() > 30
-
-
-def test_xml_keeps_each_cameras_own_timecode(smile_frames, tmp_path):
-    cameras = {
-        "01:00:00;00": Fraction(30000, 1001),
-        "10:00:00:00": Fraction(30000, 1001),
-        "10:01:00:00": 25,
-    }
-    results = []
-    for number, (timecode, rate) in enumerate(cameras.items()):
-        clip = write_video(
-            tmp_path / f"{number}.mov",
-            smile_frames,
-            rate,
-            prepare=lambda s, t=timecode: s.metadata.update(timecode=t),
-        )
-        results.append(smilereel.score(clip, tmp_path))
-    write_timeline(list(ranked(results)), tmp_path / "cut.xml", handle=5)
-    clips = list(ElementTree.parse(tmp_path / "cut.xml").iter("clipitem"))
-    assert [clip.findtext("file/timecode/string") for clip in clips] == list(cameras)
-    assert [(c.findtext("in"), c.findtext("out")) for c in clips] == [
-        ("0", "72"),
-        ("0", "72"),
-        ("0", "86"),
-    ]
+    assert len(list(ranked([result]))) == len(highlights_of(result)) > 30
 
 
 def test_footage_that_changed_since_it_was_scored_is_not_cut(smile_frames, tmp_path):
@@ -189,87 +175,97 @@ def test_footage_that_changed_since_it_was_scored_is_not_cut(smile_frames, tmp_p
     )
 
 
-@pytest.mark.parametrize("suffix", [".otio", ".xml", ".edl"])
+def selected(results, out, **options):
+    with pytest.raises(Exit) as done:
+        select(results, out, **options)
+    assert not done.value.exit_code
+    return pd.read_csv(out / "selects.csv")
+
+
+def test_the_floor_and_approvals_narrow_the_selects(shoot, tmp_path):
+    here = bare_workspace(tmp_path / "team")
+    for name in ("A/C0001.MP4", "photos/IMG_3.jpg", "photos/IMG_1.jpg"):
+        smilereel.score(shoot / "footage" / name, here.results, fps=4)
+    unsmiling = Result.load(here.results / "IMG_3").item_at(None).sha256
+    HighlightVerdict(who="test", content=unsmiling, time=0, decision="approved").add(here)
+
+    table = selected(here.results, tmp_path / "out")
+    assert table["approved"].tolist() == [True] + [False] * (len(table) - 1)
+    assert selected(here.results, tmp_path / "out", approved=True).equals(table[:1])
+    floor = table["group"].max() - 0.2
+    high = selected(here.results, tmp_path / "out", min_score=floor)
+    assert 0 < len(high) < len(table) - 1 and (high["group"] >= floor).all()
+    with pytest.raises(smilereel.SmilereelError, match="not in a workspace"):
+        select(shoot / "results", tmp_path / "out", approved=True)
+
+
+def test_a_smile_that_the_model_doubts_is_not_selected(smile_result):
+    frames = smile_result.tables["frames"]
+    doubtful = smile_result.tables | {"frames": frames | {"group_std": frames["group"] / 1.7}}
+    assert list(ranked([smile_result]))
+    assert not list(ranked([Result(smile_result.report, None, doubtful)]))
+
+
+def test_a_new_scene_comes_before_another_take(smile_frames, group, tmp_path):
+    for hour in range(3):
+        take = np.roll(group, 40 * hour, 1)
+        write_dated(tmp_path / f"{hour}.jpg", take, f"2026:06:06 1{hour}:00:00")
+    video = write_video(tmp_path.with_suffix(".mp4"), [group[:666]] * 3, rate=3)
+    write_dated(tmp_path / "alone.jpg", smile_frames[60], "2026:06:06 18:00:00")
+    order = list(ranked([smilereel.score(each, tmp_path / "out") for each in (tmp_path, video)]))
+    assert len(order) == 5 and order[1].path.name == "alone.jpg"
+    assert order[1].worth < min(h.worth for h in order[2:])
+
+
+def test_each_burst_gives_one_pick_though_people_move(group, tmp_path):
+    for hour, number in np.ndindex(2, 5):
+        turn = cv2.getRotationMatrix2D((500, 333), 2 * number - 4, 1 + 0.03 * number + 0.1 * hour)
+        photo = cv2.warpAffine(group, turn, (1000, 667), borderMode=cv2.BORDER_REFLECT)
+        write_dated(tmp_path / f"{hour}{number}.jpg", photo, f"2026:06:06 1{hour}:00:0{number}")
+    assert sorted(h.path.name[0] for h in ranked([smilereel.score(tmp_path)])) == ["0", "1"]
+
+
+def test_a_photo_is_copied_and_a_frame_is_dated(smile_frames, group, tmp_path):
+    profile = PIL.ImageCms.ImageCmsProfile(PIL.ImageCms.createProfile("sRGB")).tobytes()
+    photo = write_dated(
+        tmp_path / "a.HEIC", group, "2024:06:01 14:00:00", "-07:00", icc_profile=profile
+    )
+    tags = {"creation_time": "2024-06-01T21:05:59Z"}
+    video = write_tracks(tmp_path / "b.mov", smile_frames[::3], 10, file_tags=tags)
+    for source in (photo, video):
+        smilereel.score(source, tmp_path / "results")
+    out = tmp_path / "out"
+    table = selected(tmp_path / "results", out, timeline=out / "edit/cut.edl")
+    assert (out / "stills/001--a.heic").read_bytes() == photo.read_bytes()
+    exif = PIL.Image.open(out / "stills/002--b.jpg").getexif().get_ifd(IFD.Exif)
+    assert exif[Base.DateTimeOriginal] == f"2024:06:01 14:06:0{int(table['time'][1]) - 1}"
+    assert exif[Base.OffsetTimeOriginal] == "-07:00"
+    written = {p.relative_to(out).as_posix() for p in out.rglob("[!.]*.*")}
+    assert set(Manifest.of(out).unchanged(out)) == written > {"edit/cut.edl"}
+
+
+def test_a_saved_result_gives_its_summary_at_any_length(shoot):
+    result = Result.load(shoot / "results/footage/A/C0001")
+    assert summary_of(result, 1) == ([result.apex], None)
+    moments, why = summary_of(result, 100)
+    assert 5 < len(moments) < 40 and f"{len(moments)} of the 100" in why
+    asked_for_3 = {"settings": result.report.settings | {"summary_frames": 3}}
+    again = Result(result.report.model_copy(update=asked_for_3), result.folder)
+    assert summary_of(again, 5).moments == result.summary
+
+
 @pytest.mark.parametrize(
-    ("rate", "timecode", "origin"),
+    ("end", "album", "labels"),
     [
-        (Fraction(24000, 1001), "01:00:10:05", 3610 * 24 + 5),
-        (Fraction(25), "10:00:00:00", 36_000 * 25),
-        (Fraction(30000, 1001), "01:00:59;00", 107_892 + 59 * 30),
-        (Fraction(30000, 1001), "01:00:59:00", 3659 * 30),
+        (19.6, False, "0:00 0:02 0:04"),
+        (2.4, False, "0:00.0 0:00.5 0:01.0"),
+        (7100, False, "0:00 15:00 30:00"),
+        (90_000, False, "0:00 3:00:00 6:00:00"),
+        (140, True, "#1 #20 #40"),
     ],
 )
-def test_a_timeline_reads_back_to_the_right_frames(
-    rate, timecode, origin, suffix, smile_frames, tmp_path
-):
-    frames = [
-        frame[::2, ::2] for frame in smile_frames[:1] * 40 + smile_frames + smile_frames[:1] * 40
-    ]
-    clip = write_video(
-        tmp_path / "my clip.mov",
-        frames,
-        rate,
-        prepare=lambda s: s.metadata.update(timecode=timecode),
-        sound=np.zeros(200_000),
-    )
-    [highlight] = ranked([smilereel.score(clip, tmp_path)])
-    write_timeline([highlight], path := tmp_path / f"cut{suffix}", handle=0.4)
-
-    options = {"rate": float(rate) if ";" in timecode else round(rate)} if suffix == ".edl" else {}
-    [read] = otio.adapters.read_from_file(str(path), **options).video_tracks()[0]
-    first, last, handle = (
-        round(seconds * rate) for seconds in (highlight.start, highlight.end, 0.4)
-    )
-    assert 40 <= first < highlight.apex.frame < last <= 115
-    assert read.source_range.start_time.to_frames() == origin + first - handle
-    assert read.source_range.duration.to_frames() == last - first + 2 * handle
-    assert read.media_reference.target_url == clip.as_uri()
-    if suffix == ".edl":
-        assert (
-            ("FCM: DROP FRAME" in path.read_text())
-            == (";" in timecode)
-            == (";" in path.read_text())
-        )
-
-
-def test_flash_and_beep_stay_together_across_unlike_sources(tmp_path):
-    def flashing(name, rate, size, silent=False, **options):
-        frames = [
-            np.full((*size, 3), 255 * (0 <= n / rate - 4 < 0.1), np.uint8)
-            for n in range(int(6 * rate))
-        ]
-        sound = np.zeros(6 * 48_000)
-        sound[4 * 48_000 : 4 * 48_000 + 4800] = 0.8 * np.sin(np.arange(4800) / 4)
-        return write_video(
-            tmp_path / name, frames, rate, sound=None if silent else sound, **options
-        )
-
-    joined = tmp_path / "joined.ts"
-    joined.write_bytes(flashing("part.ts", 25, (90, 160)).read_bytes() * 2)
-    excerpts = [
-        Excerpt(flashing("a.mp4", 25, (90, 160)), 3.2, 1.37),
-        Excerpt(
-            flashing("b.mov", 60, (160, 90), prepare=lambda s: s.set_display_rotation(90)),
-            2.9,
-            1.71,
-        ),
-        Excerpt(flashing("c.mp4", 24, (48, 64), silent=True), 3.5, 1),
-        Excerpt(flashing("d.ts", 30, (120, 160)), 3.01, 1.5),
-        Excerpt(flashing("e.mkv", 50, (90, 160)), 3.7, 1),
-        Excerpt(joined, 9.4, 1.2),
-    ]
-    write_clip(tmp_path / "reel.mp4", excerpts, (320, 180), Fraction(30))
-    lit = np.array([frame[90, 160, 0] > 128 for frame in read_frames(tmp_path / "reel.mp4")])
-    flashes = np.flatnonzero(lit[1:] & ~lit[:-1]) + 1
-    with av.open(tmp_path / "reel.mp4") as reel:
-        blocks = list(reel.decode(audio=0))
-    loud = (
-        np.flatnonzero(np.abs(np.hstack([block.to_ndarray()[0] for block in blocks])) > 0.2)
-        / 48_000
-        + blocks[0].time
-    )
-    beeps = loud[np.r_[True, np.diff(loud) > 0.2]]
-    assert len(flashes) == 6 and beeps == pytest.approx(np.delete(flashes, 2) / 30, abs=1 / 30)
+def test_the_curves_ticks_are_round(end, album, labels):
+    assert " ".join(ticks(end, album).values()).startswith(labels)
 
 
 def test_the_best_of_the_real_clips_are_smiles(data, tmp_path):

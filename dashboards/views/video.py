@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 from smilereel.dashboards.parts import access, charts, data, frame, moments, trust, ui
-from smilereel.moments.summary import summarise, why_shorter
 from smilereel.reporting import previews
 from smilereel.reporting.report import html_report
+from smilereel.results.findings import summary_of
 from smilereel.results.result import Result
 from smilereel.review import journal
 from smilereel.review.opinions import Opinions, remark, thumbnail_choice
@@ -116,7 +116,7 @@ def summary(result: Result, curves: data.Curves) -> None:
     length = st.slider(
         "Frames in the summary", 1, 12, min(result.report.settings["summary_frames"], 12), width=320
     )
-    chosen = [curves.moment(row) for row in summarise(curves.frames["group"], length)]
+    chosen, reason = summary_of(result, length)
     with ui.explaining_errors():
         pictures = previews.thumbnails(workspace, result, chosen)
         for column, moment, picture in zip(
@@ -125,7 +125,7 @@ def summary(result: Result, curves: data.Curves) -> None:
             column.image(
                 picture, f"{ui.plain(ui.place(moment))} · {moment.group:.1f}", width="stretch"
             )
-    if reason := why_shorter(curves.frames["group"], length):
+    if reason:
         st.caption(reason)
 
 

@@ -4,6 +4,8 @@ from fractions import Fraction
 
 import av
 import numpy as np
+import PIL.Image
+from PIL.ExifTags import IFD, Base
 
 TICKS = 120_000
 
@@ -57,3 +59,37 @@ def write_sound(out, stream, samples):
 def paste(canvas, image, x, y):
     canvas[y : y + image.shape[0], x : x + image.shape[1]] = image
     return canvas
+
+
+def write_tracks(path, frames, rate, sound=(), tags=None, file_tags=None, first_frame=0):
+    """Write a camera's file. Each of `sound` is a track: (channels, samples) at 48 kHz."""
+    options = {"movflags": "use_metadata_tags"} if file_tags else {}
+    with av.open(path, "w", options=options) as out:
+        out.metadata.update(file_tags or {})
+        codec = "mpeg2video" if path.suffix == ".mxf" else "libx264"
+        video = out.add_stream(codec, Fraction(rate), height=len(frames[0]))
+        video.width, video.pix_fmt = frames[0].shape[1], "yuv420p"
+        video.metadata.update(tags or {})
+        layouts = ["mono" if len(track) == 1 else "stereo" for track in sound]
+        streams = [out.add_stream("pcm_s16le", 48_000, layout=layout) for layout in layouts]
+        for stream, track, layout in zip(streams, sound, layouts, strict=True):
+            for start in range(0, track.shape[1], 1920):
+                samples = np.ascontiguousarray(track[:, start : start + 1920], np.float32)
+                block = av.AudioFrame.from_ndarray(samples, "fltp", layout)
+                block.sample_rate, block.pts = 48_000, start
+                out.mux(stream.encode(block))
+        for index, image in enumerate(frames, first_frame):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "bgr24")
+            frame.pts, frame.time_base = index, 1 / Fraction(rate)
+            out.mux(video.encode(frame))
+        out.mux(video.encode())
+    return path
+
+
+def write_dated(path, image, taken, zone=None, **options):
+    exif = PIL.Image.Exif()
+    exif[IFD.Exif] = {Base.DateTimeOriginal: taken} | (
+        {Base.OffsetTimeOriginal: zone} if zone else {}
+    )
+    PIL.Image.fromarray(image[..., ::-1]).save(path, exif=exif, quality=92, **options)
+    return path

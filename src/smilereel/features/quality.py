@@ -16,6 +16,10 @@ def sharpness(chips: Chips) -> Floats:
     return np.asarray(detail / (face.std((1, 2)) + 1))
 
 
+def contrast(chips: Chips) -> Floats:
+    return np.asarray(chips.crops[:, 8:56:2, 12:52:2].std((1, 2)), np.float32)
+
+
 def eyes_shut(chips: Chips) -> Floats:
     """Judge from the landmarks, from 0 to 1, for a model that has no reader to do it better."""
     shapes = chips.shapes

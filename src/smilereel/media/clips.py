@@ -1,23 +1,24 @@
 """Write excerpts of videos and photos, one after another, as H.264 with sound."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import repeat
+from itertools import chain, repeat
 from pathlib import Path
 
 import av
 import numpy as np
 
-from smilereel.arrays import Floats
+from smilereel.arrays import Floats, Image
+from smilereel.media.framing import Subject, plan_crops, reframed
 from smilereel.media.photo import Photo
 from smilereel.media.picture import Picture, Size, letterboxed
-from smilereel.media.video import Video, open_container
+from smilereel.media.sound import SAMPLE_RATE, faded, levelled, read_sound
+from smilereel.media.video import Video
 from smilereel.storage import files
 
-SAMPLE_RATE = 48_000
-FADE_SAMPLES = 240  # 5 ms, so that a cut does not click
+FADE_SECONDS = 0.15
+CLICK_SECONDS = 0.005  # a fade this short is not heard, but keeps a cut from clicking
 BT709 = 1
 
 
@@ -27,12 +28,13 @@ class Excerpt:
     start: float
     seconds: float
     still: bool = False
+    subject: Subject | None = None  # what to crop to; without one the whole picture is shown
 
 
 def write_clip(
     path: Path, excerpts: Sequence[Excerpt], size: Size, rate: Fraction, draft: bool = False
 ) -> None:
-    """Each excerpt is fitted inside `size`. Sound is cut at the very times of the pictures."""
+    """Cut sound at the very times of the pictures. A draft is quick, and its sound as recorded."""
     size = max(size[0] // 2 * 2, 2), max(size[1] // 2 * 2, 2)
     quality = {"preset": "ultrafast", "crf": "28"} if draft else {"preset": "veryfast", "crf": "19"}
     with (
@@ -40,7 +42,8 @@ def write_clip(
         av.open(aside, "w", options={"movflags": "faststart"}) as out,
     ):
         video = out.add_stream("libx264", rate, quality)
-        video.width, video.height, video.pix_fmt = *size, "yuv420p"
+        video.width, video.height = size
+        video.pix_fmt = "yuv420p"
         codec = video.codec_context
         codec.colorspace = codec.color_primaries = codec.color_trc = BT709
         audio = out.add_stream("aac", SAMPLE_RATE, layout="stereo")
@@ -48,11 +51,16 @@ def write_clip(
         for excerpt in excerpts:
             count = max(round(excerpt.seconds * rate), 1)
             first, last = (round(n * SAMPLE_RATE / rate) for n in (frames, frames + count))
-            sound = av.AudioFrame.from_ndarray(sound_of(excerpt, last - first), "fltp", "stereo")
-            sound.sample_rate, sound.pts = SAMPLE_RATE, first
+            samples = sound_of(excerpt, last - first)
+            if not draft:
+                samples = faded(levelled(samples), FADE_SECONDS)
+            sound = av.AudioFrame.from_ndarray(samples, "fltp", "stereo")
+            sound.sample_rate = SAMPLE_RATE
+            sound.pts = first
             out.mux(audio.encode(sound))
             for picture in pictures_of(excerpt, count, rate, size):
-                picture.pts, picture.time_base = frames, 1 / rate
+                picture.pts = frames
+                picture.time_base = 1 / rate
                 out.mux(video.encode(picture))
                 frames += 1
         out.mux([*video.encode(), *audio.encode()])
@@ -61,68 +69,42 @@ def write_clip(
 def pictures_of(
     excerpt: Excerpt, count: int, rate: Fraction, size: Size
 ) -> Iterator[av.VideoFrame]:
-    """For each frame to write, the source's nearest."""
+    times = excerpt.start + np.arange(count) / float(rate)
     if excerpt.still:
-        yield from repeat(_as_frame(Photo.read(excerpt.path, max(size)), size), count)
-        return
-    with Video(excerpt.path) as video:
+        [image] = _framed(iter([Photo.read(excerpt.path, 2 * max(size))]), excerpt, times[:1], size)
+        return repeat(_as_frame(image), count)
+    return map(_as_frame, _framed(_nearest(excerpt.path, times), excerpt, times, size))
+
+
+def _nearest(path: Path, times: Floats) -> Iterator[Picture]:
+    with Video(path) as video:
         next(video.frames())
-        frames = video.frames_from(excerpt.start)
-        shown, coming = next(frames), next(frames, None)
-        for index in range(count):
-            time = excerpt.start + index / rate
+        frames = video.frames_from(float(times[0]))
+        shown = next(frames)
+        coming = next(frames, None)
+        for time in times:
             while coming and coming.time - time <= time - shown.time:
                 shown, coming = coming, next(frames, None)
-            yield _as_frame(shown, size)
+            yield shown
 
 
-def _as_frame(picture: Picture, size: Size) -> av.VideoFrame:
-    frame = av.VideoFrame.from_ndarray(letterboxed(picture, size), "bgr24")
+def _framed(
+    pictures: Iterator[Picture], excerpt: Excerpt, times: Floats, size: Size
+) -> Iterator[Image]:
+    if excerpt.subject is None:
+        return (letterboxed(picture, size) for picture in pictures)
+    first = next(pictures)
+    regions = plan_crops(first, excerpt.subject, times, size)
+    return map(reframed, chain([first], pictures), regions, repeat(size))
+
+
+def _as_frame(image: Image) -> av.VideoFrame:
+    frame = av.VideoFrame.from_ndarray(image, "bgr24")
     return frame.reformat(format="yuv420p", dst_colorspace="ITU709")
 
 
 def sound_of(excerpt: Excerpt, samples: int) -> Floats:
-    """(2, samples), silent wherever the source has no sound."""
-    track = np.zeros((2, samples), np.float32)
+    """Give (2, samples) of an excerpt's sound, as it was recorded."""
     if excerpt.still:
-        return track
-    with Video(excerpt.path) as video:
-        next(video.frames())
-        start, joins = video.origin + excerpt.start, video.joins()
-    end = None
-    for time, block in _decode_sound(excerpt.path, start, joins):
-        at = round((time - start) * SAMPLE_RATE)
-        # Some containers keep time to the millisecond; following that would crackle.
-        at = end if end is not None and abs(at - end) < SAMPLE_RATE / 200 else at
-        if at >= samples:
-            break
-        end = at + block.shape[1]
-        if end > 0:
-            track[:, max(at, 0) : end] = block[:, max(-at, 0) : samples - at]
-    edge = np.minimum(np.arange(samples), np.arange(samples)[::-1])
-    return np.asarray(track * np.minimum(edge / FADE_SAMPLES, 1), np.float32)
-
-
-def _decode_sound(
-    path: Path, start: float, joins: Sequence[float]
-) -> Iterator[tuple[float, Floats]]:
-    """Blocks from a little before `start`, and their times. What cannot be decoded is left out."""
-    with open_container(path) as container, suppress(av.FFmpegError):
-        stream = next((stream for stream in container.streams.audio if stream.codec_context), None)
-        if stream is None:
-            return
-        if start > 2 and not joins:
-            container.seek(int((start - 2) * av.time_base))
-        resampler = av.AudioResampler("fltp", "stereo", SAMPLE_RATE)
-        shifts, shift, last = iter(joins), 0.0, -np.inf
-        for packet in container.demux(stream):
-            with suppress(av.FFmpegError, ValueError):
-                for decoded in packet.decode():
-                    if decoded.time is None:
-                        continue
-                    shift, last = (
-                        next(shifts, shift) if decoded.time < last else shift,
-                        decoded.time,
-                    )
-                    for block in resampler.resample(decoded):
-                        yield shift + (block.time or 0), np.asarray(block.to_ndarray(), np.float32)
+        return np.zeros((2, samples), np.float32)
+    return faded(read_sound(excerpt.path, excerpt.start, samples), CLICK_SECONDS)

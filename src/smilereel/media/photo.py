@@ -3,8 +3,7 @@
 import io
 import warnings
 from contextlib import suppress
-from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -29,8 +28,10 @@ warnings.simplefilter("ignore", PIL.Image.DecompressionBombWarning)  # our own l
 class Photo:
     """`zoom` is the file's pixels per pixel here: above 1 when a JPEG was decoded smaller."""
 
-    def __init__(self, bgr: Image, zoom: float = 1) -> None:
-        self._bgr, self.zoom = bgr, zoom
+    def __init__(self, bgr: Image, zoom: float = 1, profile: bytes | None = None) -> None:
+        self._bgr = bgr
+        self._to_srgb = _to_srgb(profile) if profile else None
+        self.zoom = zoom
         self.size: Size = (bgr.shape[1], bgr.shape[0])
 
     @classmethod
@@ -50,33 +51,44 @@ class Photo:
                     image.draft(None, within(image.size, enough))
                 ImageOps.exif_transpose(image, in_place=True)
                 rgb = np.asarray(_natural_colour(image))
+                profile = image.info.get("icc_profile")
         except PIL.UnidentifiedImageError:
             raise MediaError(f"{name}: not a photo that smilereel can read") from None
         except PIL.Image.DecompressionBombError:
             raise MediaError(f"{name}: over the limit of {MAX_MEGAPIXELS} megapixels") from None
         except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
             raise MediaError(f"{name}: the photo cannot be read ({str(error).strip()})") from None
-        return cls(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), longest / max(rgb.shape[:2]))
+        return cls(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), longest / max(rgb.shape[:2]), profile)
 
     @cached_property
     def grey(self) -> Image:
         return np.asarray(cv2.cvtColor(self._bgr, cv2.COLOR_BGR2GRAY))
 
     def colour(self, size: Size | None = None) -> Image:
-        return resize(self._bgr, size or self.size)
+        """In sRGB. Converting after resizing spares scoring nearly all of the cost."""
+        bgr = resize(self._bgr, size or self.size)
+        if self._to_srgb is None:
+            return bgr
+        rgb = self._to_srgb.apply(PIL.Image.fromarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)))
+        return np.asarray(cv2.cvtColor(np.asarray(rgb), cv2.COLOR_RGB2BGR))
 
 
 def photo_size(path: Path) -> Size:
-    """As stored, which may be sideways."""
+    """Read the upright size, without decoding the pixels."""
     with PIL.Image.open(path, formats=FORMATS) as image:
-        return image.size
+        is_sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return (image.height, image.width) if is_sideways else image.size
 
 
-def photo_date(path: Path) -> datetime | None:
-    """When it was taken, by the camera's clock."""
-    with suppress(OSError, ValueError), PIL.Image.open(path, formats=FORMATS) as image:
-        taken = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
-        return datetime.strptime(str(taken), "%Y:%m:%d %H:%M:%S")
+@lru_cache(maxsize=16)
+def _to_srgb(profile: bytes) -> ImageCms.ImageCmsTransform | None:
+    """None for sRGB itself, and for a profile that is damaged or not of RGB."""
+    with suppress(ImageCms.PyCMSError, OSError):
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        if not ImageCms.getProfileDescription(source).startswith("sRGB"):
+            srgb = ImageCms.createProfile("sRGB")
+            shared_by_threads = ImageCms.Flags.NOCACHE
+            return ImageCms.buildTransform(source, srgb, "RGB", "RGB", flags=shared_by_threads)
     return None
 
 

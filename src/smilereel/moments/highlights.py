@@ -13,6 +13,7 @@ LEAST_GRADE = 1.0
 BRIDGED_SECONDS = 1.5  # a face lost for less than this does not end its smile
 BREATH_SECONDS = 1.0  # nor does a dip this brief
 SLOPE_SECONDS = 1.5  # the longest onset or offset
+SHORTEST_SECONDS = 0.5  # anything briefer is a twitch, or a face in passing
 CROWD_POWER = 0.35
 
 
@@ -29,24 +30,35 @@ def worth(merit: Floats, n_faces: Ints) -> Floats:
     return np.asarray(np.nan_to_num(merit) * n_faces**CROWD_POWER)
 
 
-def episodes(times: Floats, shots: Ints, group: Floats, value: Floats) -> Iterator[Episode]:
-    """In time order, never overlapping. The apex has the most `value`, and must have some."""
+def episodes(
+    times: Floats,
+    ends: Floats,
+    shots: Ints,
+    group: Floats,
+    value: Floats,
+    least: float = LEAST_GRADE,
+) -> Iterator[Episode]:
+    """Find them in time order, never overlapping, from when each frame starts and ends.
+
+    The apex has the most `value`, and must have some. The score must be seen to stay at `least`
+    or more for a while.
+    """
+    seconds_up = (ends - times) * (group >= least)
     for rows in runs(shots):
-        if np.nan_to_num(group[rows]).max() < LEAST_GRADE:
+        if np.nan_to_num(group[rows]).max() < least:
             continue
         curve = _bridged(times[rows], group[rows])
-        cores = _cores(times[rows], curve)
+        cores = _cores(times[rows], curve, least)
         for index, (first, last) in enumerate(cores):
             apex = first + int(value[rows[first : last + 1]].argmax())
-            if value[rows[apex]] > 0:
-                # Each may grow halfway to its neighbour.
-                low = (cores[index - 1][1] + first) // 2 + 1 if index else 0
-                high = (
-                    (last + cores[index + 1][0]) // 2 if index + 1 < len(cores) else len(rows) - 1
-                )
-                onset, offset = (
-                    _foot(times, curve, rows, *ends) for ends in ((first, low), (last, high))
-                )
+            if value[rows[apex]] <= 0:
+                continue
+            # Each may grow halfway to its neighbour.
+            low = (cores[index - 1][1] + first) // 2 + 1 if index else 0
+            high = (last + cores[index + 1][0]) // 2 if index + 1 < len(cores) else len(rows) - 1
+            onset = _foot(times, curve, rows, first, low)
+            offset = _foot(times, curve, rows, last, high)
+            if seconds_up[rows[onset : offset + 1]].sum() >= SHORTEST_SECONDS:
                 yield Episode(*map(int, rows[[onset, apex, offset]]))
 
 
@@ -58,10 +70,10 @@ def _bridged(times: Floats, group: Floats) -> Floats:
     return np.where(np.isnan(group), filled * (gap < BRIDGED_SECONDS), group)
 
 
-def _cores(times: Floats, curve: Floats) -> list[tuple[int, int]]:
+def _cores(times: Floats, curve: Floats, least: float) -> list[tuple[int, int]]:
     """The top of each peak that a real dip parts from its neighbours: a held smile is one."""
     padded = np.pad(curve, 1)
-    peaks, found = find_peaks(padded, height=LEAST_GRADE, prominence=0.5)
+    peaks, found = find_peaks(padded, height=least, prominence=0.5)
     dips = np.clip(0.4 * padded[peaks], 0.5, 1.25)
     keep = found["prominences"] >= dips
     bases = dips[keep], found["left_bases"][keep], found["right_bases"][keep]

@@ -27,6 +27,7 @@ class Sightings(Arrays):
     off_centre: Floats
     sharpness: Floats
     eyes_shut: Floats
+    clarity: Floats
 
     @property
     def scored(self) -> Bools:

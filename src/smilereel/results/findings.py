@@ -1,7 +1,7 @@
 """What a result's tables come to: its counts, apex, summary and warnings."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,10 +10,25 @@ from smilereel.expressions import EMOTIONS, SMILE
 from smilereel.faces.found import MAX_FACES
 from smilereel.models.grader import UNSURE_STD
 from smilereel.moments.smoothing import runs
-from smilereel.moments.summary import summarise, why_shorter
+from smilereel.moments.story import tell_story
+from smilereel.moments.summary import summarise
 from smilereel.moments.vote import vote
-from smilereel.results.result import Moment, Track
-from smilereel.results.table import DECIMALS, Table
+from smilereel.results.result import Moment, Result, Track
+from smilereel.results.table import DECIMALS, Table, as_arrays
+
+
+class Summary(NamedTuple):
+    moments: list[Moment]
+    why_shorter: str | None  # than was asked for
+
+
+def summary_of(result: Result, length: int) -> Summary:
+    """Give a result's summary at any length, without scoring again."""
+    settings = result.report.settings
+    if length == settings["summary_frames"] == len(result.summary):
+        return Summary(result.summary, None)
+    frames, merit = as_arrays(result.table("frames")), as_arrays(result.table("merit"))
+    return _summary(frames, merit, settings["preset"], length)
 
 
 def findings(
@@ -22,7 +37,7 @@ def findings(
     """The fields of result.json that follow from the tables and from what could not be read."""
     frames, faces, merit = tables["frames"], tables["faces"], tables["merit"]["merit"]
     scored = int(frames["n_faces"].sum())
-    summary = summarise(frames["group"], settings.summary_frames)
+    summary = _summary(frames, tables["merit"], settings.preset, settings.summary_frames)
     return {
         "frames": len(merit),
         "frames_with_faces": int(np.count_nonzero(frames["n_faces"])),
@@ -30,14 +45,29 @@ def findings(
         "faces_scored": scored,
         "faces_unsure": int((faces[f"{SMILE}_std"] > UNSURE_STD).sum()),
         "complete": not damage,
-        "warnings": [*damage, *_warnings(frames, faces, settings)],
+        "warnings": [*damage, *_warnings(frames, faces, summary)],
         "tracks": list(_track_votes(faces)) if settings.emotions else [],
         "apex": Moment.at(frames, int(np.nanargmax(merit))) if scored else None,
-        "summary": [Moment.at(frames, row) for row in summary],
+        "summary": summary.moments,
     }
 
 
-def _warnings(frames: Table, faces: Table, settings: ScoreSettings) -> Iterator[str]:
+def _summary(frames: Table, merit: Table, preset: str, length: int) -> Summary:
+    if preset == "paper":
+        rows = summarise(frames["group"], length)
+        reason = "the rest score the same"
+    else:
+        rows = tell_story(frames, merit, length)
+        reason = "the rest are too like these, or show nobody clearly"
+    if len(rows) == np.count_nonzero(~np.isnan(frames["group"])):
+        reason = "no more have a scored face"
+    why = f"The summary has {len(rows)} of the {length} frames asked for: {reason}."
+    return Summary(
+        [Moment.at(frames, row) for row in rows], why if 0 < len(rows) < length else None
+    )
+
+
+def _warnings(frames: Table, faces: Table, summary: Summary) -> Iterator[str]:
     found = np.bincount(faces["frame"])
     if not found.any():
         yield "No faces were found."
@@ -46,9 +76,8 @@ def _warnings(frames: Table, faces: Table, settings: ScoreSettings) -> Iterator[
     elif found.max() >= MAX_FACES:
         yield f"Only {MAX_FACES} faces of a frame are scored, and some frames have more."
     lone_photo = len(frames["frame"]) == 1 and "photo" in frames
-    reason = why_shorter(frames["group"], settings.summary_frames)
-    if reason and not lone_photo:
-        yield reason
+    if summary.why_shorter and not lone_photo:
+        yield summary.why_shorter
 
 
 def _track_votes(faces: Table) -> Iterator[Track]:

@@ -1,35 +1,29 @@
-"""The pictures of a result: the happiest frame, the summary strip and the curve."""
+"""The pictures of a result: the happiest frame, the summary and the curve."""
 
+import math
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
-import PIL.Image
-from PIL import ImageDraw, ImageFont
 
 from smilereel.arrays import Floats, Image
-from smilereel.expressions import TOP_GRADE, scale_names
+from smilereel.expressions import SMILE, TOP_GRADE, scale_names
 from smilereel.media.photo import Photo
-from smilereel.media.picture import Picture, jpeg, scaled
+from smilereel.media.picture import Picture, jpeg
 from smilereel.media.video import Video
 from smilereel.models.grader import Z90
+from smilereel.results import sheet
 from smilereel.results.result import Moment, Result
 from smilereel.results.table import Table
 from smilereel.wording import clock
 
-Label = tuple[tuple[float, float], str, str]  # where, what, and how it is anchored
-
 # Blue, green, red.
-INK, GRID, LINE, BAND, PEAK = (
-    (70, 60, 55),
-    (232, 229, 226),
-    (20, 110, 225),
-    (190, 222, 253),
-    (90, 60, 30),
-)
-TILE_HEIGHT, CAPTION_HEIGHT, GAP, TILES_ACROSS = 240, 34, 6, 8
+GRID, LINE, BAND, PEAK = (232, 229, 226), (20, 110, 225), (190, 222, 253), (90, 60, 30)
+MOST_TICKS = 10
+# Steps between ticks, in seconds and in photos.
+TIME_STEPS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, *(60 * n for n in (1, 2, 5, 10, 15, 30, 60)))
+COUNT_STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
 def pictures_at(result: Result, moments: Sequence[Moment]) -> Iterator[tuple[Moment, Picture]]:
@@ -50,32 +44,33 @@ def write_pictures(result: Result, folder: Path) -> None:
     write_timeline(result, folder)
     if result.apex is None:
         return
+    width, height = result.report.size or (1, 1)
+    tile_height = sheet.TALL_HEIGHT if height > width else sheet.WIDE_HEIGHT
     tiles = []
     for moment, picture in pictures_at(result, list({result.apex, *result.summary})):
         if moment == result.apex:
             (folder / "apex.jpg").write_bytes(jpeg(picture.colour()))
         if moment in result.summary:
-            tiles.append(_tile(picture, moment))
-    (folder / "summary.jpg").write_bytes(jpeg(_strip(tiles)))
+            tiles.append(sheet.tile(picture, _caption(result, moment), tile_height))
+    (folder / "summary.jpg").write_bytes(jpeg(sheet.sheet(tiles), 88))
 
 
-def _tile(picture: Picture, moment: Moment) -> Image:
-    width, height = picture.size
-    image = picture.colour(scaled(picture.size, min(TILE_HEIGHT / height, 3 * TILE_HEIGHT / width)))
-    below = TILE_HEIGHT + CAPTION_HEIGHT - len(image)
-    image = cv2.copyMakeBorder(image, 0, below, 0, GAP, cv2.BORDER_CONSTANT, value=(255,) * 3)
+def _caption(result: Result, moment: Moment) -> str:
     where = f"#{moment.frame + 1}" if moment.photo else clock(moment.time)
-    middle = (image.shape[1] - GAP) / 2, TILE_HEIGHT + CAPTION_HEIGHT / 2
-    return _lettered(image, [(middle, f"{where}    {moment.group:.1f} / {TOP_GRADE}", "mm")])
+    is_happiest = moment == result.apex and result.report.expression == SMILE and moment.group >= 1
+    return f"{where}    {moment.group:.1f} / {TOP_GRADE}{'    happiest' if is_happiest else ''}"
 
 
-def _strip(tiles: list[Image]) -> Image:
-    rows = [np.hstack(tiles[i : i + TILES_ACROSS]) for i in range(0, len(tiles), TILES_ACROSS)]
-    width = max(row.shape[1] for row in rows)
-    padded = [
-        np.pad(r, ((0, 0), (0, width - r.shape[1]), (0, 0)), constant_values=255) for r in rows
-    ]
-    return np.vstack(padded)[:, :-GAP]
+def ticks(end: float, album: bool) -> dict[float, str]:
+    """Choose round times, or round numbers of photos, with their labels."""
+    steps = COUNT_STEPS if album else TIME_STEPS
+    longest = steps[-1] * math.ceil(end / steps[-1] / MOST_TICKS)
+    step = next((step for step in steps if end / step <= MOST_TICKS), longest)
+    if album:
+        numbers = {1, *range(int(step), int(end) + 2, int(step))}
+        return {number - 1: f"#{number}" for number in sorted(numbers)}
+    times = step * np.arange(int(end / step + 1e-6) + 1)
+    return {time: clock(time).removesuffix(".0" if step >= 1 else "") for time in times.tolist()}
 
 
 def draw_timeline(result: Result) -> Image:
@@ -93,14 +88,15 @@ def draw_timeline(result: Result) -> Image:
     def fixed(points: Floats) -> Floats:  # OpenCV draws between pixels in sixteenths
         return np.asarray(np.rint(16 * points), np.int32)
 
-    labels: list[Label] = []
+    labels: list[sheet.Label] = []
     for grade, stage in enumerate(scale_names(result.report.expression)):
         y = round(place(0, grade)[1])
         cv2.line(image, (left, y), (right, y), GRID)
         labels.append(((left - 12, y), f"{stage}  {grade}", "rm"))
-    for time in np.unique(np.linspace(0, end, 7).round(0 if album else 3)):
-        label = f"#{time + 1:.0f}" if album else clock(time)
-        labels.append(((place(time, 0)[0], bottom + 22), label, "mm"))
+    for time, label in ticks(end, album).items():
+        x = round(place(time, 0)[0])
+        cv2.line(image, (x, bottom), (x, bottom + 6), sheet.INK)
+        labels.append(((x, bottom + 22), label, "mm"))
     cuts = frames["time"][1:][np.diff(frames["shot"]) > 0]
     for x in place(cuts, 0)[:, 0].astype(int) if len(cuts) < 200 and not album else ():
         cv2.line(image, (x, top), (x, bottom), GRID)
@@ -123,7 +119,7 @@ def draw_timeline(result: Result) -> Image:
         )
     else:
         labels.append((((left + right) / 2, (top + bottom) / 2), "No face was scored", "mm"))
-    return _lettered(image, labels)
+    return sheet.lettered(image, labels)
 
 
 def _stretches(frames: Table, most: int) -> Iterator[Floats]:
@@ -136,15 +132,3 @@ def _stretches(frames: Table, most: int) -> Iterator[Floats]:
     for stretch in np.split(np.arange(len(known)), np.flatnonzero(np.diff(known > 0)) + 1):
         if known[stretch[0]]:
             yield points[:, stretch]
-
-
-def _lettered(image: Image, labels: Sequence[Label]) -> Image:
-    canvas = PIL.Image.fromarray(image)
-    for position, text, anchor in labels:
-        ImageDraw.Draw(canvas).text(position, text, INK, _font(), anchor)
-    return np.asarray(canvas)
-
-
-@cache
-def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(16)

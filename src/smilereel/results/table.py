@@ -47,9 +47,8 @@ def read_csv(path: Path, columns: list[str] | None = None) -> "pd.DataFrame":
     import pandas as pd
 
     try:
-        return pd.read_csv(
-            path, usecols=columns, converters={"photo": from_cell, "sha256": str, "stamp": str}
-        )
+        converters = {"photo": from_cell, "sha256": str, "stamp": str}
+        return pd.read_csv(path, usecols=columns, converters=converters, dtype={"palette": object})
     except (OSError, ValueError):
         raise DamagedError(f"{path}: missing or damaged; score the video again") from None
 

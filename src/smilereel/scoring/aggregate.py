@@ -10,7 +10,7 @@ from smilereel.expressions import EMOTION, EMOTIONS, EYES_SHUT, SMILE, STAGES, T
 from smilereel.faces import unscored
 from smilereel.faces.found import TOO_HIDDEN
 from smilereel.faces.liveness import pictures
-from smilereel.moments import group, merit, presence
+from smilereel.moments import group, looks, merit, presence
 from smilereel.moments.smoothing import smooth_tracks
 from smilereel.results.table import DECIMALS, Table, scatter
 from smilereel.scoring.measure import MeasuredFaces, Measurements
@@ -54,6 +54,7 @@ def aggregate(measured: Measurements, settings: ScoreSettings, album: bool) -> T
         off_centre=faces.off_centre,
         sharpness=faces.sharpness,
         eyes_shut=faces.eyes_shut * (settings.expression == SMILE),  # another may call for them
+        clarity=looks.clarity(faces.contrast, faces.hidden),
     )[scored if as_published else ~np.isin(reasons, unscored.NOT_PEOPLE)]
 
     if frames_stand_alone:
@@ -86,7 +87,12 @@ def aggregate(measured: Measurements, settings: ScoreSettings, album: bool) -> T
     face_table = _face_table(faces, times, expressions, weight, reasons) | measured.geometry
     if settings.emotions:
         face_table[EMOTION] = _likeliest_emotions(expressions)
-    merit_table: Table = {"frame": frames.number, "merit": merits.round(DECIMALS)}
+    merit_table: Table = {
+        "frame": frames.number,
+        "merit": merits.round(DECIMALS),
+        "looks": looks.looks(scores, sightings, None if album else frames.time).round(3),
+        "palette": frames.palette,
+    }
     if album:
         merit_table["sketch"] = frames.sketch
     return Tables(frame_table, face_table, merit_table)

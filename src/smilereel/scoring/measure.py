@@ -28,6 +28,7 @@ class MeasuredFrames(Arrays):
     time: Floats
     shot: Ints
     sketch: Column  # of a photo
+    palette: Column
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class MeasuredFaces(Arrays):
     problem: Column  # why it has no grades, or None
     moved: Bools  # whether its track has yet moved as only a living face does
     sharpness: Floats
+    contrast: Floats
     hidden: Floats
     eyes_shut: Floats
 
@@ -72,6 +74,7 @@ def measure(batch: list[Observation], bundle: Bundle, settings: ScoreSettings) -
         time=np.array([seen.time for seen in batch]),
         shot=np.array([seen.shot for seen in batch], np.int32),
         sketch=np.array([seen.sketch for seen in batch], object),
+        palette=np.array([seen.palette or None for seen in batch], object),
     )
     counts = [len(seen.faces) for seen in batch]
     zoom = np.repeat(np.asarray([seen.zoom for seen in batch], np.float32), counts)
@@ -97,6 +100,7 @@ def measure(batch: list[Observation], bundle: Bundle, settings: ScoreSettings) -
         problem=problem,
         moved=np.concatenate([seen.moved for seen in batch]),
         sharpness=quality.sharpness(chips),
+        contrast=quality.contrast(chips),
         hidden=columns.pop(HIDDEN),
         eyes_shut=columns.pop(EYES_SHUT),
     )

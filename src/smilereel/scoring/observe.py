@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smilereel.arrays import Bools
+from smilereel.arrays import Bools, Image
 from smilereel.config.score import ScoreSettings
 from smilereel.errors import MediaError
 from smilereel.faces import boxes
@@ -23,9 +23,10 @@ from smilereel.faces.tracker import Tracker
 from smilereel.features.chips import Chips
 from smilereel.media.frame import Frame
 from smilereel.media.photo import Photo
-from smilereel.media.picture import Size
-from smilereel.media.shots import CutDetector
+from smilereel.media.picture import Picture, Size, within
+from smilereel.media.shots import Shots
 from smilereel.media.video import Video
+from smilereel.moments import palette
 from smilereel.moments.likeness import sketch
 from smilereel.threads import mapped
 
@@ -44,6 +45,7 @@ class Observation:
     moved: Bools  # which faces have shown that they are not pictures
     zoom: float = 1  # the source's pixels for each one here
     sketch: str = ""  # of a photo, to tell its near copies by
+    palette: str = ""  # of a photo, or of a frame a second
 
 
 class Glance(NamedTuple):
@@ -51,44 +53,57 @@ class Glance(NamedTuple):
 
     frame: Frame
     shot: int
-    found: Detections | None
+    is_flash: bool = False
+    found: Detections | None = None
+    colours: Image | None = None
 
 
 def observe_video(
-    video: Video, detector: Detector, fitter: Fitter, settings: ScoreSettings
+    video: Video, shots: Shots, detector: Detector, fitter: Fitter, settings: ScoreSettings
 ) -> Generator[Observation, None, None]:
     """Track the faces. Decoding and detection run a little ahead, on another thread."""
-    glances = _glance(video, detector, settings)
+    glances = _glance(video, shots, detector, settings)
     at_once = min(max(4_000_000 // max(video.stream.width * video.stream.height, 1), 1), 8)
     tracker = Tracker(fitter)
     liveness = Liveness()
     current_shot = 0
     with closing(mapped(lambda n: list(islice(glances, n)), repeat(at_once), 1, 3)) as chunks:
         for chunk in takewhile(len, chunks):
-            for frame, shot, found in chunk:
+            for frame, shot, is_flash, found, colours in chunk:
                 if shot != current_shot:
                     tracker.end_shot()
                     current_shot = shot
-                faces = tracker.update(frame.grey, frame.time, found)
+                faces = fitter.none() if is_flash else tracker.update(frame.grey, frame.time, found)
                 landmarks = fitter.landmarks(frame.grey, faces)
                 chips = Chips.of(frame.grey, faces, landmarks)
                 moved = liveness.update(frame.time, faces, chips.crops)
                 yield Observation(
-                    frame.index, frame.time, shot, frame.size, faces, landmarks, chips, moved
+                    frame.index,
+                    frame.time,
+                    shot,
+                    frame.size,
+                    faces,
+                    landmarks,
+                    chips,
+                    moved,
+                    palette=_palette(colours, frame, faces),
                 )
 
 
-def _glance(video: Video, detector: Detector, settings: ScoreSettings) -> Iterator[Glance]:
+def _glance(
+    video: Video, shots: Shots, detector: Detector, settings: ScoreSettings
+) -> Iterator[Glance]:
     """Decode the frames to be scored, and run the detector on some of them.
 
     Once a second, and at cuts, it looks for any face. In between it looks only for faces as large
     as those it last found, which is several times quicker.
     """
-    cuts = CutDetector()
-    shot = 0
     last_sample = last_look = last_search = smallest = None
-    for frame in video.frames():
-        shot += cuts.is_cut(frame.grey)
+    for frame, shot, is_flash in shots.follow(video.frames()):
+        if is_flash:
+            if not settings.fps:  # otherwise the next frame is scored in its place
+                yield Glance(frame, shot, is_flash)
+            continue
         time = frame.time + 1e-3  # so that rounding cannot put a frame in the interval before
         sample = int(time * settings.fps) if settings.fps else frame.index
         if sample == last_sample:
@@ -96,13 +111,24 @@ def _glance(video: Video, detector: Detector, settings: ScoreSettings) -> Iterat
         look = (shot, int(time * settings.detections_per_second))
         search = (shot, int(time))
         found = None
+        colours = _colours(frame) if search != last_search else None
         if look != last_look:
             found = detector(frame, smallest if search == last_search else None)
             smallest = float(boxes.sizes(found.boxes).min()) if len(found) else None
             last_search = search
-        yield Glance(frame, shot, found)
+        yield Glance(frame, shot, is_flash, found, colours)
         last_sample = sample
         last_look = look
+
+
+def _colours(picture: Picture) -> Image:
+    return picture.colour(within(picture.size, palette.SIDE))
+
+
+def _palette(colours: Image | None, picture: Picture, faces: Faces) -> str:
+    if colours is None:
+        return ""
+    return palette.palette(colours, faces.boxes[faces.fitted] * len(colours) / picture.size[1])
 
 
 def observe_album(
@@ -135,6 +161,7 @@ def observe_album(
             moved=np.zeros(len(faces), bool),
             zoom=photo.zoom,
             sketch=sketch(photo.grey, chips.crops[faces.fitted]),
+            palette=_palette(_colours(photo), photo, faces),
         )
 
     threads = min(os.cpu_count() or 1, 8)

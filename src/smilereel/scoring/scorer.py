@@ -11,6 +11,7 @@ from smilereel.errors import MediaError, SmilereelError
 from smilereel.expressions import ACTION_UNITS, EMOTIONS
 from smilereel.faces.detectors import load_detector
 from smilereel.media.identity import Footage
+from smilereel.media.shots import Shots
 from smilereel.media.sources import Source
 from smilereel.media.video import Video
 from smilereel.results import albums
@@ -21,6 +22,7 @@ from smilereel.scoring.aggregate import Tables, aggregate
 from smilereel.scoring.choice import Model
 from smilereel.scoring.measure import Measurements, measure
 from smilereel.scoring.observe import Observation, observe_album, observe_video
+from smilereel.scoring.transitions import parted_at
 from smilereel.threads import library_threads_off, mapped
 
 Progress = Callable[[float], None]  # told the share of a source that is done
@@ -40,9 +42,11 @@ class Scorer:
         if source.photos:
             return self.score_album(Footage.identify(source), progress)
         with library_threads_off(), Video(source.path) as video:
-            seen = observe_video(video, self.detector, self.fitter, self.settings)
+            shots = Shots()
+            seen = observe_video(video, shots, self.detector, self.fitter, self.settings)
             batches = self._measure(seen, video.duration, progress)
-        tables = aggregate(Measurements.join(batches), self.settings, album=False)._asdict()
+        measured = parted_at(Measurements.join(batches), shots.dissolves.spans)
+        tables = aggregate(measured, self.settings, album=False)._asdict()
         return self._result(source, tables, video.size, video.end, video.damage)
 
     def score_album(

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from smilereel.errors import SmilereelError
-from smilereel.selects.ranking import Highlight
+from smilereel.selects.highlight import Highlight
 from smilereel.storage import files
 from smilereel.storage.outputs import MANIFEST, STILLS, Exported, Manifest
 
@@ -33,6 +33,15 @@ class Export:
         (self._aside / name).parent.mkdir(exist_ok=True)
         return self._aside / name
 
+    def path_named(self, path: Path, showing: Iterable[Highlight]) -> Path:
+        """Where to write a file that the user named. In this folder it is part of the export."""
+        folder, place = self._folder.resolve(), path.parent.resolve() / path.name
+        if not place.is_relative_to(folder):
+            return path
+        name = place.relative_to(folder).as_posix()
+        self._shown[name] = list(showing)
+        return self._aside / name
+
     def check_replaceable(self, away: Set[Highlight]) -> None:
         """Refuse to replace stills that cannot be made again, because their footage is away."""
         contents = {highlight.content for highlight in away}
@@ -56,7 +65,7 @@ class Export:
         in_doubt = {name: each.model_copy(update={"sha256": ""}) for name, each in new.items()}
         Manifest(files=self._earlier | in_doubt).save(self._folder / MANIFEST)
         for name in new:
-            (self._folder / name).parent.mkdir(exist_ok=True)
+            (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self._aside / name).replace(self._folder / name)
         for name in stale:
             (self._folder / name).unlink()

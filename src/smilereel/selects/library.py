@@ -22,18 +22,32 @@ class Library:
     results: list[Result]
     reviews: list[journal.Entry]
     min_faces: int = 1
+    min_score: float | None = None
+    approved: bool = False  # whether only approved moments are wanted
     problems: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
     away: set[Highlight] = field(default_factory=set)  # met so far, with their footage not there
 
     @classmethod
-    def open(cls, folder: Path, min_faces: int = 1) -> Self:
+    def open(
+        cls,
+        folder: Path,
+        min_faces: int = 1,
+        min_score: float | None = None,
+        approved: bool = False,
+    ) -> Self:
         if not folder.is_dir():
             raise SmilereelError(f"{folder}: no such folder")
         workspace = Workspace.around(folder) or Workspace.around(Path.cwd())
-        library = cls([], Opinions.of(workspace).entries if workspace else [], min_faces)
+        if approved and not workspace:
+            raise SmilereelError(
+                f"{folder}: not in a workspace, whose dashboard is where moments are approved"
+            )
+        reviews = Opinions.of(workspace).entries if workspace else []
+        library = cls([], reviews, min_faces, min_score, approved)
         for path in result_folders(folder):
             try:
-                highlights_of(result := Result.load(path), min_faces)
+                highlights_of(result := Result.load(path), min_faces, min_score)
                 library.results.append(result)
             except SmilereelError as error:
                 library.problems.add(str(error))
@@ -42,14 +56,14 @@ class Library:
         if len(set(expressions)) > 1:
             kept = SMILE if SMILE in expressions else mode(expressions)
             library.results = [r for r in library.results if r.report.expression == kept]
-            library.problems.add(
-                f"{folder}: results for expressions other than {kept} were left out"
-            )
+            library.notes.append(f"Results for expressions other than {kept} were left out.")
         return library
 
     def available(self) -> Iterator[Highlight]:
         """In rank order, those whose footage is still what was scored."""
-        for highlight in ranked(self.results, self.reviews, self.min_faces):
+        for highlight in ranked(self.results, self.reviews, self.min_faces, False, self.min_score):
+            if self.approved and highlight.verdict != journal.APPROVED:
+                return
             try:
                 highlight.result.check_source(highlight.apex)
             except SmilereelError as error:

@@ -2,44 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
-import numpy as np
-
-from smilereel.media.photo import photo_date
-from smilereel.moments.highlights import LEAST_GRADE, episodes, worth
-from smilereel.moments.likeness import Likeness
+from smilereel.moments.highlights import LEAST_GRADE
 from smilereel.results.result import Moment, Result
 from smilereel.review.journal import APPROVED, REJECTED, Entry, HighlightVerdict, SummaryVerdict
 from smilereel.review.opinions import Opinions
+from smilereel.selects.bursts import Bursts
+from smilereel.selects.highlight import Highlight, highlights_of
+from smilereel.selects.variety import varied
 
-
-@dataclass(frozen=True)
-class Highlight:
-    result: Result
-    apex: Moment
-    start: float
-    end: float
-    worth: float
-    sketch: str = ""  # of a photo
-    verdict: str = ""
-
-    @property
-    def path(self) -> Path:
-        return self.result.photo_path(self.apex.photo) if self.apex.photo else self.result.source
-
-    @property
-    def content(self) -> str:
-        """The hash of its video or photo."""
-        return self.result.item_at(self.apex).sha256
-
-    def holds(self, entry: HighlightVerdict) -> bool:
-        if self.apex.photo:
-            return entry.content == self.content
-        return self.start <= entry.time < self.end
+__all__ = ["Highlight", "highlights_of", "ranked", "top", "why_fewer"]
 
 
 def ranked(
@@ -47,16 +21,22 @@ def ranked(
     reviews: Sequence[Entry] = (),
     min_faces: int = 1,
     rejected: bool = False,
+    min_score: float | None = None,
 ) -> Iterator[Highlight]:
-    """Best first, and approved before all others. With `rejected`, those keep their places."""
+    """Give approved moments, then the best of the rest. With `rejected`, those keep their places.
+
+    An approval lifts a moment over the usual floor, but not over a `min_score`.
+    """
     opinions = Opinions(reviews)
-    highlights = [
-        highlight
-        for result in _distinct(results)
-        for highlight in _reviewed(result, highlights_of(result, min_faces), opinions, min_faces)
-    ]
+    highlights: list[Highlight] = []
+    for result in _distinct(results):
+        if not opinions.is_removed(result):
+            found = highlights_of(result, min_faces, min_score)
+            highlights += _reviewed(result, found, opinions, min_faces)
+    highlights = [h for h in highlights if h.apex.group >= (min_score or 0)]
     highlights.sort(key=lambda h: (h.verdict != APPROVED, -h.worth))
-    return (h for h in _without_repeats(highlights) if rejected or h.verdict != REJECTED)
+    in_order = varied(highlights, Bursts(highlights).admit)
+    return (h for h in in_order if rejected or h.verdict != REJECTED)
 
 
 def _distinct(results: Iterable[Result]) -> Iterator[Result]:
@@ -68,51 +48,18 @@ def _distinct(results: Iterable[Result]) -> Iterator[Result]:
         yield same[0] if len(same) == 1 else max(reversed(same), key=Result.is_in_place)
 
 
-def _without_repeats(highlights: list[Highlight]) -> Iterator[Highlight]:
-    """The best photo of a burst stands for it, even when it has been rejected."""
-    seen: list[Likeness] = []
-    for highlight in highlights:
-        if highlight.sketch and highlight.path.exists():
-            taken = photo_date(highlight.path)
-            likeness = Likeness.of(highlight.sketch, highlight.result, highlight.apex.frame, taken)
-            if highlight.verdict != APPROVED and any(map(likeness.repeats, seen)):
-                continue
-            seen.append(likeness)
-        yield highlight
-
-
-def why_fewer(found: int, asked: int, min_faces: int, reviews: Sequence[Entry]) -> str:
+def why_fewer(
+    found: int, asked: int, min_faces: int, reviews: Sequence[Entry], min_score: float | None = None
+) -> str:
     crowd = f" with {min_faces} or more faces" if min_faces > 1 else ""
     decisions = {e.decision for e in reviews if isinstance(e, HighlightVerdict | SummaryVerdict)}
     rejections = ", and rejected ones not at all" if REJECTED in decisions else ""
+    floor = LEAST_GRADE if min_score is None else min_score
     return (
-        f"Only {found} of the {asked} moments asked for: no others reach a group score of "
-        f"{LEAST_GRADE:g}{crowd}. A held smile or a burst of photos counts once{rejections}."
+        f"Only {found} of the {asked} moments asked for: no other sure and lasting smile reaches a "
+        f"group score of {floor:g}{crowd}. A held smile or a burst of photos counts "
+        f"once{rejections}."
     )
-
-
-@lru_cache(maxsize=20_000)
-def highlights_of(result: Result, min_faces: int = 1) -> list[Highlight]:
-    if result.apex is None:
-        return []
-    frames, merit = result.table("frames"), result.table("merit")
-    times, group, n_faces = (frames[name].to_numpy() for name in ("time", "group", "n_faces"))
-    value = (
-        worth(merit["merit"].to_numpy(), n_faces) * (n_faces >= min_faces) * (group >= LEAST_GRADE)
-    )
-    columns = {name: frames[name].to_numpy() for name in frames}
-    if result.report.kind == "album":
-        return [
-            Highlight(result, Moment.at(columns, row), 0, 0, value[row], merit["sketch"][row])
-            for row in np.flatnonzero(value).tolist()
-        ]
-    ends = np.r_[times[1:], result.report.duration]
-    return [
-        Highlight(
-            result, Moment.at(columns, apex), float(times[first]), float(ends[last]), value[apex]
-        )
-        for first, apex, last in episodes(times, columns["shot"], group, value)
-    ]
 
 
 def _reviewed(
@@ -121,9 +68,11 @@ def _reviewed(
     """A verdict on a moment outranks one on its video, whose approval covers its chosen frame."""
     chosen = opinions.cover(result)
     cover = chosen or result.apex
-    approved_elsewhere = _outside(
-        result, highlights, opinions.on(result, HighlightVerdict), min_faces
-    )
+    if result.report.kind == "video":
+        said = opinions.on(result, HighlightVerdict)
+        approved_elsewhere = _outside(result, highlights, said, min_faces)
+    else:
+        approved_elsewhere = _other_photos(result, highlights, opinions, min_faces)
     for highlight in [*highlights, *approved_elsewhere]:
         own = list(
             filter(highlight.holds, opinions.on_content(highlight.content, HighlightVerdict))
@@ -134,6 +83,8 @@ def _reviewed(
         verdict = own[-1].decision if own else inherited
         if chosen and is_cover and chosen.n_faces >= min_faces:
             highlight = replace(highlight, apex=chosen)
+        elif own and verdict == APPROVED and not highlight.apex.photo:
+            highlight = replace(highlight, apex=result.moment_at(own[-1].time))  # as it was seen
         yield replace(highlight, verdict=verdict) if verdict else highlight
 
 
@@ -149,7 +100,7 @@ def _outside(
     """Approved moments of a video that its present scores do not make a highlight."""
     extra: list[Highlight] = []
     last_word = {entry.time: entry for entry in said}
-    for entry in last_word.values() if result.report.kind == "video" else ():
+    for entry in last_word.values():
         others = [*highlights, *extra]
         if entry.decision != APPROVED or any(h.holds(entry) for h in others):
             continue
@@ -162,6 +113,20 @@ def _outside(
         )
         if moment.n_faces >= min_faces or min_faces == 1:
             extra.append(Highlight(result, moment, start, end, moment.group))
+    return extra
+
+
+def _other_photos(
+    album: Result, highlights: list[Highlight], opinions: Opinions, min_faces: int
+) -> list[Highlight]:
+    """Approved photos that their present scores do not make a highlight."""
+    extra = []
+    for frame in sorted(album.items.keys() - {highlight.apex.frame for highlight in highlights}):
+        said = opinions.on_content(album.items[frame].sha256, HighlightVerdict)
+        if said and said[-1].decision == APPROVED:
+            moment = album.moment_at(frame)
+            if moment.n_faces >= min_faces or min_faces == 1:
+                extra.append(Highlight(album, moment, 0, 0, moment.group, shot=frame))
     return extra
 
 

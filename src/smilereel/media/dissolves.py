@@ -1,0 +1,79 @@
+"""Notice dissolves and fades: stretches whose frames are blends of the two at their ends."""
+
+from collections import deque
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from smilereel.arrays import Floats, Image
+from smilereel.media.bars import inside_bars
+
+STEP_SECONDS = 0.08  # between the frames that are looked at
+WINDOWS = (6, 12, 18, 26, 40)  # in steps
+MOST_ALIKE = 0.45  # the correlation of the two ends' detail
+LEAST_DIFFERENCE = 12  # grey levels between the ends, as a root mean square
+MOST_UNEXPLAINED = 0.2  # what no blend accounts for, as a share of the ends' squared difference
+MOST_DETAIL = 0.68  # half of each of two pictures has half their detail; a pan keeps it all
+
+
+class Span(NamedTuple):
+    start: float
+    end: float
+
+
+class Look(NamedTuple):
+    time: float
+    pixels: Floats
+    detail: Floats
+    energy: float  # of the detail
+
+
+class Dissolves:
+    def __init__(self) -> None:
+        self.spans: list[Span] = []
+        self._looks: deque[Look] = deque(maxlen=max(WINDOWS) + 1)
+
+    def watch(self, time: float, grey: Image) -> None:
+        """Take the next frame, which may be small."""
+        if self._looks and time - self._looks[-1].time < STEP_SECONDS - 1e-3:
+            return
+        self._looks.append(_look(time, grey))
+        for steps in WINDOWS:
+            if steps < len(self._looks) and (span := self._blend_over(steps)):
+                while self.spans and self.spans[-1].end >= span.start:
+                    last = self.spans.pop()
+                    span = Span(min(last.start, span.start), max(last.end, span.end))
+                self.spans.append(span)
+
+    def _blend_over(self, steps: int) -> Span | None:
+        first, middle, last = (self._looks[-1 - back] for back in (steps, steps // 2, 0))
+        if middle.energy > MOST_DETAIL * (first.energy + last.energy) / 2:
+            return None
+        # The added level keeps a black frame, which has no detail, from being like anything.
+        level = len(first.detail)
+        alike = first.detail @ last.detail / np.sqrt((first.energy + level) * (last.energy + level))
+        difference = last.pixels - first.pixels
+        distance = difference @ difference
+        if alike > MOST_ALIKE or distance < LEAST_DIFFERENCE**2 * len(difference):
+            return None
+
+        window = list(self._looks)[-1 - steps :]
+        moved = np.array([look.pixels for look in window]) - first.pixels
+        share = moved @ difference / distance  # how far each frame is on the way
+        unexplained = np.square(moved - share[:, None] * difference).sum(1) / distance
+        is_gradual = 0.3 < share[steps // 2] < 0.7 and np.diff(share).max() < 0.45
+        if not is_gradual or unexplained.max() > MOST_UNEXPLAINED:
+            return None
+        times = [look.time for look in window]
+        quarter, three_quarters = np.interp([0.25, 0.75], np.maximum.accumulate(share), times)
+        rest = 0.55 * (three_quarters - quarter)
+        return Span(float(quarter - rest), float(three_quarters + rest))
+
+
+def _look(time: float, grey: Image) -> Look:
+    pixels = cv2.resize(grey, (48, 36), interpolation=cv2.INTER_AREA).astype(np.float32)
+    detail = np.zeros_like(pixels)
+    picture = inside_bars(pixels)  # the edges of bars are detail that never fades
+    detail[picture] = pixels[picture] - cv2.blur(pixels[picture], (5, 5))
+    return Look(time, pixels.ravel(), detail.ravel(), float(np.vdot(detail, detail)))

@@ -1,0 +1,52 @@
+"""How well each frame shows its people, from 0 to 1, whatever their expressions."""
+
+import numpy as np
+
+from smilereel.arrays import Floats
+from smilereel.moments.presence import GroupScores, Sightings
+from smilereel.moments.smoothing import half_window, rolling, runs
+
+BLURRED = 0.04  # the sharpness at which a photo's face counts as half blurred
+BLINK_SECONDS = 0.25  # eyes are half shut just before and after a blink
+CLEAR_CONTRAST = 20  # grey levels; a face with less is lost in the dark or in glare
+CLEAR_SIZE = 30  # pixels between the eyes
+
+
+def looks(group: GroupScores, faces: Sightings, times: Floats | None) -> Floats:
+    """Rate a video's frames, or with no `times` an album's photos, each by itself."""
+    faces = faces[faces.scored]
+    each = (1 - 0.6 * blur(faces, times)) * (1 - 0.8 * blink(faces, times)) * faces.clarity
+    each *= np.sqrt(np.minimum(faces.size / CLEAR_SIZE, 1))
+    return group.heard * per_frame(faces, each, len(group.score))
+
+
+def clarity(contrast: Floats, hidden: Floats) -> Floats:
+    """Rate faces by their light, and by how little is in the way."""
+    return np.asarray(np.minimum(contrast / CLEAR_CONTRAST, 1) * (1 - hidden))
+
+
+def blur(faces: Sightings, times: Floats | None) -> Floats:
+    """From 0 to 1. In a video, a face is judged against the rest of its track."""
+    if times is None:
+        return np.asarray(1 / (1 + (faces.sharpness / BLURRED) ** 2))
+    blurs = np.zeros(len(faces))
+    for rows in runs(faces.track):
+        usual = max(float(np.quantile(faces.sharpness[rows], 0.6)), 1e-6)
+        blurs[rows] = np.clip((0.9 - faces.sharpness[rows] / usual) / 0.5, 0, 1)
+    return blurs
+
+
+def blink(faces: Sightings, times: Floats | None) -> Floats:
+    """From 0 to 1. Laughter narrows eyes a little, which does not count."""
+    shut = faces.eyes_shut.astype(float)
+    if times is not None:
+        for rows in runs(faces.track):
+            half = half_window(times[faces.frame[rows]], BLINK_SECONDS)
+            shut[rows] = np.maximum(shut[rows], 0.7 * rolling(shut[rows], half, np.max))
+    return np.asarray(np.clip((shut - 0.2) / 0.5, 0, 1))
+
+
+def per_frame(faces: Sightings, values: Floats, n_frames: int) -> Floats:
+    """The mean of each frame's faces, weighted by their size."""
+    total = np.bincount(faces.frame, faces.size, n_frames)
+    return np.asarray(np.bincount(faces.frame, values * faces.size, n_frames) / (total + 1e-9))

@@ -1,0 +1,85 @@
+"""The default summary: the apex and a good frame of each other cluster, spread over the video."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from smilereel.arrays import Bools, Column, Floats, Ints
+from smilereel.moments.likeness import BURST_PHOTOS, Likeness
+from smilereel.moments.summary import centroids
+
+NEAREST_SECONDS = 0.5
+# Frames of one shot, with as many faces and nearly one score, are alike for longer.
+ALIKE_SECONDS, ALIKE_SCORE = 2.0, 0.4
+FAIR_LOOKS = 0.8  # of the looks of the video's better frames; anything less is not shown
+CLUSTER_WIDTH = 0.6  # how far from its centroid a score still stands for its cluster
+NEW_SHOT = 1.5  # the preference for a shot that the summary does not yet show
+
+
+def tell_story(frames: Mapping[str, Column], merit: Mapping[str, Column], length: int) -> Ints:
+    """Choose up to `length` rows of a result's tables, in time order and no two alike."""
+    scores, times, shots = frames["group"], frames["time"], frames["shot"]
+    scored = ~np.isnan(scores)
+    if not scored.any():
+        return np.array([], int)
+    looks = _looks(frames, merit)
+    centres = centroids(scores, length)
+    cluster = np.searchsorted((centres[1:] + centres[:-1]) / 2, np.nan_to_num(scores))
+    typical = np.exp(-(((scores - centres[cluster]) / CLUSTER_WIDTH) ** 2) / 2)
+    even_gap = max(np.ptp(times[scored]) / length, NEAREST_SECONDS)
+
+    is_open = scored & (looks >= FAIR_LOOKS * np.quantile(looks[scored], 0.8))
+    is_shown = np.zeros(len(scores), bool)  # whether a chosen frame is in the same shot
+    gap = np.full(len(scores), np.inf)
+    chosen = [int(np.nanargmax(merit["merit"]))]
+    while len(chosen) < length:
+        last = chosen[-1]
+        is_open &= ~_alike(frames, merit, last)
+        is_shown |= shots == shots[last]
+        gap = np.minimum(gap, np.abs(times - times[last]))
+        if not is_open.any():
+            break
+        appeal = looks**2 * np.where(is_shown, 1, NEW_SHOT)
+        choices = np.bincount(cluster[is_open], minlength=len(centres))
+        choices[cluster[chosen]] = 0
+        choices[np.abs(centres - scores[chosen, None]).min(0) < ALIKE_SCORE / 2] = 0
+        if choices.any():  # the cluster with least choice goes first
+            among = is_open & (cluster == np.where(choices, choices, np.inf).argmin())
+            appeal *= typical * np.sqrt(np.minimum(gap / even_gap, 1))
+        else:  # no cluster has anything new, so the place goes to a stretch not yet shown
+            among = is_open
+            appeal *= gap
+        chosen.append(int(np.where(among, appeal, -1).argmax()))
+    return np.sort(chosen)
+
+
+def _looks(frames: Mapping[str, Column], merit: Mapping[str, Column]) -> Floats:
+    """Format 1 did not rate looks, so there they are only how many of the people are shown."""
+    if "looks" in merit:
+        return np.asarray(np.nan_to_num(merit["looks"]))
+    counts = frames["n_faces"]
+    return np.asarray(np.minimum(counts / np.median(counts[counts > 0]), 1))
+
+
+def _alike(frames: Mapping[str, Column], merit: Mapping[str, Column], row: int) -> Bools:
+    if "sketch" in merit:
+        return _same_burst(merit, row)
+    apart = np.abs(frames["time"] - frames["time"][row])
+    same = (frames["shot"] == frames["shot"][row]) & (frames["n_faces"] == frames["n_faces"][row])
+    same &= np.abs(frames["group"] - frames["group"][row]) < ALIKE_SCORE
+    return np.asarray(apart < np.where(same, ALIKE_SECONDS, NEAREST_SECONDS + 1e-4))
+
+
+def _same_burst(merit: Mapping[str, Column], row: int) -> Bools:
+    alike = np.asarray(merit["sketch"] == merit["sketch"][row])
+    photo = Likeness.of(merit, row)
+    for step in (-1, 1):
+        last_alike = photo
+        for other in range(row + step, row + step * (BURST_PHOTOS + 1), step):
+            if not 0 <= other < len(alike):
+                break
+            likeness = Likeness.of(merit, other)
+            if likeness.continues(last_alike) or likeness.repeats(photo):
+                alike[other] = True
+                last_alike = likeness
+    return alike
