@@ -60,11 +60,16 @@ class Neighbourhood(Record):
     anchors: Array  # (faces, descriptor values)
     near: float  # most of the team's faces are this close to the others'
     far: float  # and hardly any is further than this
+    least_std: float  # the frozen grader was no surer than this of nearly all of them
 
-    def weight(self, describe: Describer) -> Floats:
+    def weight(self, describe: Describer, stds: Floats) -> Floats:
         """Give 1 for faces like the team's, falling to 0 for those unlike any."""
-        distances = distances_to(self.anchors, describe(["reader"]))
-        return np.interp(distances, [self.near, self.far], [1, 0])
+        return self.weight_at(distances_to(self.anchors, describe(["reader"])), stds)
+
+    def weight_at(self, distances: Floats, stds: Floats) -> Floats:
+        """Labels of hard faces alone say nothing of easy ones, however alike they look."""
+        as_hard = np.interp(stds, [0.6 * self.least_std - 1e-6, self.least_std], [0, 1])
+        return np.asarray(as_hard * np.interp(distances, [self.near, self.far], [1, 0]))
 
 
 def distances_to(anchors: Floats, descriptors: Floats) -> Floats:
@@ -86,7 +91,9 @@ class Expert(Record):
     neighbourhood: Neighbourhood | None  # None for an expression that only the team has graded
 
     def __call__(self, describe: Describer, grades: Floats, stds: Floats) -> tuple[Floats, Floats]:
-        weight = self.neighbourhood.weight(describe) if self.neighbourhood else np.ones(len(grades))
+        weight: Floats = np.ones(len(grades))
+        if self.neighbourhood:
+            weight = self.neighbourhood.weight(describe, stds)
         if not weight.any():
             return grades, stds
         own = self.link.at(self.model(describe, grades))

@@ -21,7 +21,7 @@ from smilereel.models.adaptation import (
 )
 from smilereel.models.grader import Grader, Link
 from smilereel.training.candidates import Candidate, Contest
-from smilereel.training.curves import LIKE_ABSOLUTE, LIKE_SQUARED, fit_curve, fit_deviation
+from smilereel.training.curves import LIKE_ABSOLUTE, LIKE_SQUARED, fit_curve, fit_deviation, trust
 from smilereel.training.folds import Folds, grouped_folds
 from smilereel.training.grader import fit_link
 from smilereel.training.layer_gp import fit_layer_gp
@@ -67,9 +67,13 @@ def adapt(examples: Examples, grades: Floats, stds: Floats, settings: TrainSetti
     contest.enter("starter", grades)
     adaptation = Adaptation()
 
-    fit = partial(fit_curve, softness=LIKE_ABSOLUTE if examples.part == SMILE else LIKE_SQUARED)
-    curve = fit(grades, examples.labels)
-    scaled = _cross_fitted(fit, grades, examples)
+    softness = LIKE_ABSOLUTE if examples.part == SMILE else LIKE_SQUARED
+    weights = trust(stds)
+    curve = fit_curve(grades, examples.labels, weights, softness)
+    scaled = np.empty(len(grades))
+    for train, test in examples.folds:
+        fold_curve = fit_curve(grades[train], examples.labels[train], weights[train], softness)
+        scaled[test] = fold_curve.at(grades[test])
     # Each fold has its own curve, which jumbles the order of faces as the one final curve does not.
     if contest.enter("scale curve", scaled, margin=CURVE_MARGIN, keeps_ranking=True):
         grades, stds = curve(grades, stds)
@@ -168,7 +172,7 @@ def _enter_expert(
     neighbourhood = None
     weight: Floats = np.ones(len(grades))
     if examples.part in (SMILE, HIDDEN):
-        neighbourhood, weight = _fit_neighbourhood(examples)
+        neighbourhood, weight = _fit_neighbourhood(examples, stds)
     name: str = model.kind
     if isinstance(model, Correction):
         name += f" on {' + '.join(model.descriptors)}"
@@ -180,7 +184,7 @@ def _enter_expert(
     return expert, stds + weight * (deviation(own, stds) - stds)
 
 
-def _fit_neighbourhood(examples: Examples) -> tuple[Neighbourhood, Floats]:
+def _fit_neighbourhood(examples: Examples, stds: Floats) -> tuple[Neighbourhood, Floats]:
     """Give the team's neighbourhood, and the weight of each face in that of the other folds."""
     descriptors = examples.describe(["reader"])
     is_anchor = np.random.default_rng(0).permutation(len(descriptors)) < MOST_ANCHORS
@@ -188,8 +192,10 @@ def _fit_neighbourhood(examples: Examples) -> tuple[Neighbourhood, Floats]:
     for train, test in examples.folds:
         distances[test] = distances_to(descriptors[train[is_anchor[train]]], descriptors[test])
     near, far = np.quantile(distances, [NEAR, FAR]) + [0, 1e-6]
-    neighbourhood = Neighbourhood(anchors=descriptors[is_anchor], near=near, far=far)
-    return neighbourhood, np.interp(distances, [near, far], [1, 0])
+    neighbourhood = Neighbourhood(
+        anchors=descriptors[is_anchor], near=near, far=far, least_std=np.quantile(stds, 0.05)
+    )
+    return neighbourhood, neighbourhood.weight_at(distances, stds)
 
 
 def _cross_fitted(
