@@ -3,11 +3,13 @@
 import shutil
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
+from smilereel.faces import unscored
 from smilereel.faces.still import fit_box
 from smilereel.features.chips import Chips
 from smilereel.media.photo import Photo
@@ -15,11 +17,12 @@ from smilereel.models.bundle import Bundle
 from smilereel.results.pictures import pictures_at
 from smilereel.results.result import Moment, Result
 from smilereel.review.faces import Box, Sighting, cut_out
+from smilereel.review.informative import looks_of
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
 
 DOUBTFUL, RANDOM = 12, 8  # faces kept from each video
-LOOK = 16  # numbers that say how a face looks
+HIDDEN = 3  # of the doubtful ones, the most that the model left unscored
 INDEX = "candidates.json"
 
 
@@ -71,15 +74,13 @@ def save_candidates(workspace: Workspace, result: Result, bundle: Bundle) -> Non
             name = f"{len(candidates)}.jpg"
             files.write(folder / name, crop)
             sighting = Sighting.in_result(result, moment, box)
-            fields = {key: face[key] for key in ("smile", "smile_std", "random")}
-            look = _look(crop, crop_box, bundle)
             candidates.append(
                 Candidate(
                     **dict(sighting),
-                    **fields,
+                    **_first_sight(crop, crop_box, bundle),
                     crop=f"{folder.name}/{name}",
                     crop_box=crop_box,
-                    look=look,
+                    random=face["random"],
                 )
             )
     files.write(folder / INDEX, Candidates.dump_json(candidates))
@@ -115,22 +116,32 @@ def prune(workspace: Workspace, results: list[Result]) -> None:
 
 
 def _shortlist(result: Result) -> pd.DataFrame:
-    """No two of one person within a second, as they would be the same face."""
-    faces = result.faces.dropna(subset="smile").assign(second=lambda faces: faces["time"] // 1)
-    doubtful = faces.sort_values("smile_std", ascending=False).drop_duplicates(
-        ["face_id", "second"]
-    )
-    random = faces.sample(frac=1, random_state=0).drop_duplicates(["face_id", "second"])
-    return pd.concat(
-        [doubtful[:DOUBTFUL].assign(random=False), random[:RANDOM].assign(random=True)]
-    )
+    """Choose random and doubtful faces, but no two of one person within a second.
+
+    Faces that the model took for hidden are among them, or its blind spots would never be labelled.
+    """
+    faces = result.faces
+    is_hidden = faces.reindex(columns=["unscored"])["unscored"] == unscored.HIDDEN
+    faces = faces.assign(second=faces["time"] // 1)[faces["smile"].notna() | is_hidden]
+    faces = faces.sample(frac=1, random_state=0)
+    random = faces.drop_duplicates(["face_id", "second"])[:RANDOM]
+    by_doubt = faces.dropna(subset="smile").sort_values("smile_std", ascending=False)
+    hidden = faces[faces["smile"].isna()].drop_duplicates("face_id")[:HIDDEN]
+    ordered = [
+        random.assign(random=True),
+        hidden.assign(random=False),
+        by_doubt.assign(random=False),
+    ]
+    return pd.concat(ordered).drop_duplicates(["face_id", "second"])[: RANDOM + DOUBTFUL]
 
 
-def _look(crop: bytes, box: Box, bundle: Bundle) -> list[float]:
-    """The smile's descriptors, through a fixed random projection that keeps distances."""
+def _first_sight(crop: bytes, box: Box, bundle: Bundle) -> dict[str, Any]:
+    """Give a cut-out face's grade, deviation and look."""
     photo = Photo.decode(crop, "a face")
     fitter = bundle.fitter()
     face = fit_box(photo, np.array(box), fitter)
-    chips = Chips.of(photo.grey, face, fitter.landmarks(photo.grey, face))
-    [values] = bundle.describer(chips)(bundle.graders["smile"].descriptors)
-    return list((values @ np.random.default_rng(0).normal(size=(len(values), LOOK))).round(3))
+    describe = bundle.describer(Chips.of(photo.grey, face, fitter.landmarks(photo.grey, face)))
+    grader = bundle.graders["smile"]
+    [smile], [std] = grader.predict(describe)
+    [look] = looks_of(describe(grader.descriptors))
+    return {"smile": smile, "smile_std": std, "look": list(look.round(3))}

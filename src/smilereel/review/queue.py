@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import groupby
 
 import numpy as np
@@ -12,6 +11,7 @@ from smilereel.labels.values import TEST, TRAIN, VALIDATION
 from smilereel.results.result import Result
 from smilereel.results.store import saved_results
 from smilereel.review.candidates import Candidate, Candidates, candidates_of, prune, queue_folder
+from smilereel.review.informative import most_informative
 from smilereel.review.journal import Answer, entries
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
@@ -35,9 +35,9 @@ def build_queue(workspace: Workspace) -> int:
     ]
 
     share = workspace.params.rescore.validation_share
+    fresh.sort(key=lambda c: files.short_hash(c.crop))
     validation = [c for c in fresh if c.split == VALIDATION and c.random]
-    validation.sort(key=lambda c: files.short_hash(c.crop))
-    training = _dissimilar([c for c in fresh if c.split == TRAIN and not c.random])
+    training = _for_training([c for c in fresh if c.split == TRAIN])
     # Interleaved, so that whoever stops early has still labelled the right share of each.
     places = [(n / max(1 - share, 1e-9), c) for n, c in enumerate(training, 1)]
     places += [(n / max(share, 1e-9), c) for n, c in enumerate(validation, 1)]
@@ -54,18 +54,13 @@ def waiting(workspace: Workspace) -> list[Candidate]:
     return [c for c in queued if not c.among(said[c.content]) and (path.parent / c.crop).exists()]
 
 
-def _dissimilar(candidates: list[Candidate]) -> Iterator[Candidate]:
-    """Each next face has the most doubt times distance from those already chosen."""
-    looks, doubt = (
-        np.array([c.look for c in candidates]),
-        np.array([c.smile_std for c in candidates]),
-    )
-    distance = np.full(len(candidates), 1e6)
-    for _ in range(min(LENGTH, len(candidates))):
-        best = int(np.argmax(doubt * distance))
-        yield candidates[best]
-        distance = np.minimum(distance, np.linalg.norm(looks - looks[best], axis=1))
-        distance[best] = -1
+def _for_training(candidates: list[Candidate]) -> list[Candidate]:
+    if not candidates:
+        return []
+    looks = np.array([c.look for c in candidates])
+    doubts = np.array([c.smile_std for c in candidates])
+    is_random = np.array([c.random for c in candidates])
+    return [candidates[index] for index in most_informative(looks, doubts, is_random, LENGTH)]
 
 
 def _splits(
