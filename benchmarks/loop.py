@@ -12,7 +12,7 @@ import pandas as pd
 from benchmarks.common import DATA, ROOT, SMILEREEL, run, scratch, timed
 from smilereel import processes
 from smilereel.config.train import TrainSettings
-from smilereel.geometry import CHIP
+from smilereel.geometry import CHIP, jitter
 from smilereel.labels.dataset import Dataset, LabelReport
 from smilereel.pretraining import augment
 from smilereel.registry.versions import versions
@@ -24,7 +24,7 @@ from smilereel.workspace.layout import Workspace
 def fit_augmented(faces, count=34_000):
     table = Dataset.load(faces).split("train").table.sample(count, replace=True, random_state=0)
     rng, chips = np.random.default_rng(0), Dataset(table).chips("locator").crops
-    jittered = (CHIP.cut(chip, augment.jitter(CHIP, rng, 0.03, 0.04, 4)) for chip in chips)
+    jittered = (CHIP.cut(chip, jitter(CHIP, rng, 0.03, 0.04, 4)) for chip in chips)
     dataset = Dataset(table.assign(crop=[augment.degrade(c, rng, 0.2).tobytes() for c in jittered]))
     compare(fit_challenger(dataset, TrainSettings(), ()).bundle, dataset, with_rivals=True)
 

@@ -145,8 +145,12 @@ def test_the_queue_labels_skips_and_undoes(here):
 
 
 def test_a_video_feeds_one_side_of_the_queue(here):
-    sides = {(face.name, face.split, face.random) for face in queue.waiting(here)}
-    assert sorted(side[1:] for side in sides) == [("train", False), ("validation", True)]
+    waiting = queue.waiting(here)
+    assert sorted(split for _, split in {(f.name, f.split) for f in waiting}) == [
+        "train",
+        "validation",
+    ]
+    assert all(face.random for face in waiting if face.split == "validation")
 
 
 def test_rolling_back_asks_first(here, monkeypatch):

@@ -5,14 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from smilereel.arrays import Floats, Image
-from smilereel.geometry import Similarity, View, mirror
-
-
-def jitter(view: View, rng: Generator, shift: float, scale: float, roll: float) -> Similarity:
-    """A random misalignment about the view's centre: eye spans, log scale and degrees."""
-    centre = complex(1, 1) * (view.side - 1) / 2
-    a = complex(np.exp(complex(rng.normal(0, scale), np.radians(rng.normal(0, roll)))))
-    return Similarity(a, centre - a * centre + complex(*rng.normal(0, shift * view.eye_span, 2)))
+from smilereel.geometry import Similarity, View, jitter, mirror
 
 
 def astray(view: View, rng: Generator) -> Similarity:

@@ -11,7 +11,7 @@ from smilereel.arrays import Bools, Floats, Image
 from smilereel.expressions import ACTION_UNITS, SMILE
 from smilereel.faces import reader
 from smilereel.faces.placement import CENTRE, box_in_chip, correction_of
-from smilereel.geometry import CHIP, Similarity
+from smilereel.geometry import CHIP, Similarity, jitter
 from smilereel.pretraining import augment, occluders
 from smilereel.pretraining.corpus import STATES, decode
 from smilereel.pretraining.survey import Survey
@@ -117,7 +117,7 @@ class Examples:
         # The reader places an unreadable face badly, and must know it wherever it ends up.
         level = rng.choice(len(MISPLACEMENTS), p=None if hidden == 1 else MISPLACEMENT_CHANCES)
         off = MISPLACEMENTS[level]
-        error = augment.jitter(CHIP, rng, 0.04 * off, 0.04 * off, 4.5 * off)
+        error = jitter(CHIP, rng, 0.04 * off, 0.04 * off, 4.5 * off)
         crop = CHIP.cut(picture, placement @ error)
         if rng.random() < 0.4:
             crop, _ = augment.turn(crop, CHIP.base, rng, 0.04)
@@ -176,14 +176,14 @@ class Examples:
         """A face too far on its side to be set upright in one step."""
         row = rng.choice(self._with_background)
         turn = complex(np.exp(1j * np.radians(rng.uniform(75, 285))))
-        error = augment.jitter(CHIP, rng, 0.15, 0.15, 0) @ Similarity(turn, CENTRE - turn * CENTRE)
+        error = jitter(CHIP, rng, 0.15, 0.15, 0) @ Similarity(turn, CENTRE - turn * CENTRE)
         return self.chip(row, error)
 
     def _obstacle(self, rng: Generator) -> Image:
         """A crop of a face labelled hidden, which has a real hand or the like over its mouth."""
         if not len(self._covered):
             return self._background(rng)
-        return self.chip(rng.choice(self._covered), augment.jitter(CHIP, rng, 0.1, 0.1, 12))
+        return self.chip(rng.choice(self._covered), jitter(CHIP, rng, 0.1, 0.1, 12))
 
     def _background(self, rng: Generator) -> Image:
         """A crop from beside a face: hair, a shoulder, a wall."""

@@ -11,7 +11,7 @@ from smilereel.clm.training import train_clm
 from smilereel.faces import boxes
 from smilereel.faces.detectors import load_detector
 from smilereel.faces.landmarks import Landmarker, LandmarkModel, Method, start_inputs
-from smilereel.geometry import SEARCH, View, landmark_error
+from smilereel.geometry import SEARCH, View, jitter, landmark_error
 from smilereel.media.photo import Photo
 from smilereel.pretraining import augment
 from smilereel.pretraining.corpus import decode
@@ -62,9 +62,9 @@ def fit_trust(landmarker: Landmarker, corpus: pd.DataFrame, shapes: Floats) -> F
     evidence, held = [], []
     for image, source, shape in zip(corpus["image"], corpus["source"], shapes, strict=True):
         grey = decode(image)
-        starts = [augment.jitter(SEARCH, rng, 0.06, 0.05, 5)]
+        starts = [jitter(SEARCH, rng, 0.06, 0.05, 5)]
         if source != "ferplus":  # only these have a background
-            starts += [augment.jitter(SEARCH, rng, 0.1, 0.1, 10) for _ in range(3)]
+            starts += [jitter(SEARCH, rng, 0.1, 0.1, 10) for _ in range(3)]
             starts += [augment.astray(SEARCH, rng) for _ in range(4)]
         for error in starts:
             to_picture = ROOMY.onto((SEARCH.onto(shape) @ error)(SEARCH.base))

@@ -11,7 +11,7 @@ import pandas as pd
 from onnxruntime import quantization as q
 
 from smilereel.arrays import Floats, Image
-from smilereel.geometry import View
+from smilereel.geometry import View, jitter
 from smilereel.pretraining import augment
 from smilereel.pretraining.corpus import decode
 
@@ -33,7 +33,7 @@ def aligned_crops(corpus: pd.DataFrame, shapes: Floats, view: View) -> Iterator[
     """Give training faces, a little misaligned and damaged."""
     rng = np.random.default_rng(0)
     for row in np.flatnonzero(np.isfinite(shapes[:, 0, 0]) & ~corpus["held_out"]):
-        to_picture = view.onto(shapes[row]) @ augment.jitter(view, rng, 0.1, 0.1, 12)
+        to_picture = view.onto(shapes[row]) @ jitter(view, rng, 0.1, 0.1, 12)
         yield augment.degrade(view.cut(decode(corpus["image"].iloc[row]), to_picture), rng, 0.2)
 
 

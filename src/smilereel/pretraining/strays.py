@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from smilereel.faces import placement
 from smilereel.faces.reader import Readings
-from smilereel.geometry import CHIP, Similarity
+from smilereel.geometry import CHIP, Similarity, jitter
 from smilereel.pretraining import augment
 from smilereel.pretraining.examples import Example, Examples
 
@@ -48,7 +48,7 @@ class Strays:
 
     def _new(self) -> Stray:
         while True:
-            error = augment.jitter(CHIP, self._rng, 1, 0.5, 40) @ SMALLER
+            error = jitter(CHIP, self._rng, 1, 0.5, 40) @ SMALLER
             if _is_astray(error):
                 return Stray(self._rng.choice(self._examples.alone), error)
 

@@ -8,7 +8,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 
 from smilereel.arrays import Floats, Image
 from smilereel.expressions import ACTION_UNITS, SMILE, TOP_GRADE
-from smilereel.geometry import CHIP
+from smilereel.geometry import CHIP, jitter
 from smilereel.pretraining import augment
 from smilereel.pretraining.corpus import VOTES, decode
 from smilereel.pretraining.networks.fitting import (
@@ -80,7 +80,7 @@ def train_encoder(
 
     def example(row: int) -> Image:
         grey, shape = augment.reframe(pictures[row], shapes[row], rng)
-        chip = CHIP.cut(grey, CHIP.onto(shape) @ augment.jitter(CHIP, rng, 0.04, 0.05, 5))
+        chip = CHIP.cut(grey, CHIP.onto(shape) @ jitter(CHIP, rng, 0.04, 0.05, 5))
         if rng.random() < 0.6:
             chip, _ = augment.turn(chip, CHIP.base, rng, 0.05)
         if rng.random() < 0.3:

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from smilereel.arrays import Floats, Image
-from smilereel.geometry import N_POINTS, SEARCH
+from smilereel.geometry import N_POINTS, SEARCH, jitter
 from smilereel.pretraining import augment
 from smilereel.pretraining.corpus import decode
 from smilereel.pretraining.networks.fitting import (
@@ -73,7 +73,7 @@ def train_locator(corpus: pd.DataFrame, shapes: Floats, steps: int) -> nn.Module
         grey, shape = augment.reframe(pictures[row], shapes[row], rng)
         if on_face:
             off = rng.choice([1, 1, 1, 2.5, 4.5])  # a tracked face, a fast one, a rough detection
-            error = augment.jitter(SEARCH, rng, 0.045 * off, 0.04 * off, 5 * off)
+            error = jitter(SEARCH, rng, 0.045 * off, 0.04 * off, 5 * off)
         else:
             error = augment.astray(SEARCH, rng)
         to_picture = SEARCH.onto(shape) @ error
