@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,6 +21,7 @@ from smilereel.workspace.layout import Workspace
 TRAINING, CARD, PICTURES = "training.json", "card.md", "pictures.txt"
 FIGURE_4 = "figure4.png"
 UNTRAINED = "untrained.txt"  # in place of a model, when there are too few labels
+BY_THE_GATE, BY_COMMAND = "the automatic check", "someone at the command line"
 Outcome = Literal["promoted", "refused", "waiting", "ready"]
 
 
@@ -105,15 +106,20 @@ def version_named(workspace: Workspace, name: str) -> str:
     return version
 
 
-def promote(workspace: Workspace, version: str) -> str:
-    """Make a version the champion by a person's choice, and end any pause after a rollback."""
+def promote(
+    workspace: Workspace, version: str, by: str = "", why: str = "", seen: Champion | None = None
+) -> str:
+    """Make a version the champion by a person's choice, and end any pause after a rollback.
+
+    `seen` is the champion that the person was shown. If it has changed since, nothing is done.
+    """
     version = version_named(workspace, version)
     with _champion_lock(workspace):
         try:
-            champion = Champion.of(workspace)
+            champion = _as_seen(workspace, seen)
         except DamagedError:
             champion = Champion()
-        _set_champion(workspace, champion.succeeded_by(version))
+        _set_champion(workspace, champion.succeeded_by(version), by, why)
     return version
 
 
@@ -122,23 +128,38 @@ def promote_winner(workspace: Workspace, version: str, beaten: str) -> bool:
     with _champion_lock(workspace):
         champion = Champion.of(workspace)
         if allowed := champion.version == beaten and not champion.paused:
-            _set_champion(workspace, champion.succeeded_by(version))
+            _set_champion(workspace, champion.succeeded_by(version), BY_THE_GATE, "")
     return allowed
 
 
-def rollback(workspace: Workspace) -> str:
+def rollback(
+    workspace: Workspace, by: str = "", why: str = "", seen: Champion | None = None
+) -> str:
     """Go back to the champion before, and pause automatic promotion."""
     with _champion_lock(workspace):
-        earlier = Champion.of(workspace).earlier
+        earlier = _as_seen(workspace, seen).earlier
         if not earlier:
             raise SmilereelError("There is no earlier champion to go back to.")
-        _set_champion(workspace, Champion(version=earlier[-1], earlier=earlier[:-1], paused=True))
+        previous = Champion(version=earlier[-1], earlier=earlier[:-1], paused=True)
+        _set_champion(workspace, previous, by, why)
     return earlier[-1]
 
 
-def _set_champion(workspace: Workspace, champion: Champion) -> None:
+def _as_seen(workspace: Workspace, seen: Champion | None) -> Champion:
+    champion = Champion.of(workspace)
+    if seen not in (None, champion):
+        name = "the starter" if champion.version == STARTER else f"version {champion.version}"
+        raise SmilereelError(
+            f"Nothing was changed: since you looked, {champion.by or 'someone'} has put {name} "
+            "in use."
+        )
+    return champion
+
+
+def _set_champion(workspace: Workspace, champion: Champion, by: str, why: str) -> None:
     choose_model(champion.version, workspace=workspace)  # never a model that does not load
-    champion.save(workspace.champion_file)
+    choice = {"since": datetime.now(UTC), "by": by or BY_COMMAND, "why": why}
+    champion.model_copy(update=choice).save(workspace.champion_file)
 
 
 @contextmanager

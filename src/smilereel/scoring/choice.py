@@ -1,6 +1,7 @@
 """Turn a model's name or path into the model."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
@@ -23,6 +24,9 @@ class Champion(Document):
     version: str = STARTER
     earlier: tuple[str, ...] = ()
     paused: bool = False  # by a rollback
+    since: datetime | None = None  # these three are empty if nobody chose it, or in an older file
+    by: str = ""
+    why: str = ""
 
     @classmethod
     def of(cls, workspace: Workspace) -> Self:

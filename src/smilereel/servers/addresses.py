@@ -21,6 +21,7 @@ class Addresses(BaseModel):
     root: str  # a copied workspace must not use the original's servers
     prefect_api: str
     mlflow: str | None
+    schedule: tuple[str, str] | None = None  # the cron and the time zone that it started with
 
     @classmethod
     def read(cls, workspace: Workspace) -> Self | None:
@@ -39,12 +40,26 @@ class Addresses(BaseModel):
             (workspace.state / FILE_NAME).unlink(missing_ok=True)
 
 
+def prefect_page(workspace: Workspace) -> str | None:
+    running = Addresses.read(workspace)
+    api = os.environ.get("PREFECT_API_URL") or (running and running.prefect_api)
+    return _shown((api or "").rstrip("/").removesuffix("/api"))
+
+
+def mlflow_page(workspace: Workspace) -> str | None:
+    running = Addresses.read(workspace)
+    return _shown(os.environ.get("MLFLOW_TRACKING_URI") or (running and running.mlflow) or "")
+
+
 def mlflow_link(workspace: Workspace, training: Training) -> str | None:
     """Give the page of a training run, if any MLflow server is there to show it."""
-    running = Addresses.read(workspace)
-    server = urlsplit(os.environ.get("MLFLOW_TRACKING_URI") or (running and running.mlflow) or "")
+    base = mlflow_page(workspace)
+    return base and f"{base}/#/experiments/{training.mlflow_experiment}/runs/{training.mlflow_run}"
+
+
+def _shown(address: str) -> str | None:
+    """Give a server's address without its password, or None if no browser can open it."""
+    server = urlsplit(address)
     if server.scheme not in ("http", "https"):
         return None
-    without_password = server._replace(netloc=server.netloc.rpartition("@")[2])
-    base = without_password.geturl().rstrip("/")
-    return f"{base}/#/experiments/{training.mlflow_experiment}/runs/{training.mlflow_run}"
+    return server._replace(netloc=server.netloc.rpartition("@")[2]).geturl().rstrip("/")

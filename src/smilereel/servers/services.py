@@ -16,7 +16,7 @@ from smilereel.processes import LOOPBACK, Server
 from smilereel.registry.mlflow_basics import TEAM_URI
 from smilereel.servers import prefect_server
 from smilereel.servers.addresses import Addresses
-from smilereel.servers.timetable import next_retrain
+from smilereel.servers.timetable import next_retrain, timezone
 from smilereel.workspace.layout import Workspace
 from smilereel.workspace.runs import Owner
 
@@ -64,7 +64,11 @@ def start_all(stack: ExitStack, workspace: Workspace) -> tuple[list[Server], dic
         servers[-1].wait_for(f"{mlflow_url}/health")
 
     addresses = Addresses(
-        owner=Owner.this_process(), root=str(workspace.home), prefect_api=api, mlflow=mlflow_url
+        owner=Owner.this_process(),
+        root=str(workspace.home),
+        prefect_api=api,
+        mlflow=mlflow_url,
+        schedule=(workspace.params.schedule.cron, timezone(workspace)),
     )
     stack.enter_context(addresses.published(workspace))
     serve = ["smilereel", "deploy", "--serve"]

@@ -15,12 +15,15 @@ def timezone(workspace: Workspace) -> str:
 
 
 def next_retrain(workspace: Workspace, after: datetime | None = None) -> datetime:
-    """Give the schedule's next time, and refuse one that Prefect cannot read or never fires."""
+    return next_time(workspace.params.schedule.cron, timezone(workspace), after)
+
+
+def next_time(cron: str, zone: str, after: datetime | None = None) -> datetime:
+    """Give a schedule's next time, and refuse one that Prefect cannot read or never fires."""
     from prefect.server.schemas.schedules import CronSchedule
 
-    cron = workspace.params.schedule.cron
     try:
-        schedule = CronSchedule(cron=cron, timezone=timezone(workspace))
+        schedule = CronSchedule(cron=cron, timezone=zone)
         [upcoming] = asyncio.run(schedule.get_dates(1, after or datetime.now().astimezone()))
     except ValueError:
         raise SmilereelError(
