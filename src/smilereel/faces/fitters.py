@@ -56,18 +56,24 @@ class LandmarkFitter:
         return _no_faces(0)
 
     def acquire(self, grey: Image, found: Detections) -> Faces:
-        return self._faces(*self._landmarker.acquire(grey, found))
+        return self._faces(grey, *self._landmarker.acquire(grey, found))
 
     def fit(self, grey: Image, shapes: Floats) -> Faces:
-        return self._faces(*self._landmarker.fit(grey, shapes))
+        return self._faces(grey, *self._landmarker.fit(grey, shapes))
 
     def landmarks(self, grey: Image, faces: Faces) -> Landmarks:
         return Landmarks(faces.shapes, faces.confidence)
 
     @staticmethod
-    def _faces(shapes: Floats, confidence: Floats) -> Faces:
-        no_readings = np.empty((len(shapes), 0), np.float32)
-        return Faces(np.arange(len(shapes)), boxes.around(shapes), shapes, confidence, no_readings)
+    def _faces(grey: Image, shapes: Floats, confidence: Floats) -> Faces:
+        return Faces(
+            ids=np.arange(len(shapes)),
+            boxes=boxes.around(shapes),
+            shapes=shapes,
+            confidence=confidence,
+            crops=_crops(grey, [CHIP.onto(shape) for shape in shapes]),
+            readings=np.empty((len(shapes), 0), np.float32),
+        )
 
 
 class ReaderFitter:
@@ -99,17 +105,19 @@ class ReaderFitter:
             best[doubtful[better]] = faces.confidence[better]
 
         placements = [CHIP.onto(shape) for shape in shapes]
-        readings = Readings.of_both_sides(self._network, _crops(grey, placements))
+        crops = _crops(grey, placements)
+        readings = Readings.of_both_sides(self._network, crops)
         outlines = placement.boxes_of(placements, readings.boxes)
         both_in_doubt = (found.scores < SURE_DETECTION) & (readings.hidden > CLEAR)
         confidence = readings.face * np.where((best == 0) | both_in_doubt, 0.4, 1).astype(
             np.float32
         )
-        return Faces(np.arange(len(shapes)), outlines, shapes, confidence, readings.values)
+        return Faces(np.arange(len(shapes)), outlines, shapes, confidence, crops, readings.values)
 
     def fit(self, grey: Image, shapes: Floats) -> Faces:
         placements = [CHIP.onto(shape) for shape in shapes]
-        readings = Readings.of(self._network, _crops(grey, placements))
+        crops = _crops(grey, placements)
+        readings = Readings.of(self._network, crops)
         corrections = readings.corrections.copy()
         corrections[:, 2:] *= 1 - readings.hidden[:, None]  # a hidden face keeps its size and roll
         placements = placement.corrected(placements, corrections)
@@ -118,6 +126,7 @@ class ReaderFitter:
             boxes=placement.boxes_of(placements, readings.boxes),
             shapes=np.array([to_picture(CHIP.base) for to_picture in placements]),
             confidence=readings.face,
+            crops=crops,
             readings=readings.values,
         )
 
@@ -140,6 +149,7 @@ def _no_faces(width: int) -> Faces:
         boxes=np.empty((0, 4), np.float32),
         shapes=np.empty((0, N_POINTS, 2), np.float32),
         confidence=np.empty(0, np.float32),
+        crops=np.empty((0, CHIP.side, CHIP.side), np.uint8),
         readings=np.empty((0, width), np.float32),
     )
 

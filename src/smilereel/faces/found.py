@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from smilereel.arrays import Bools, Floats, Ints
+from smilereel.arrays import Bools, Floats, Image, Ints
 from smilereel.containers import Arrays
 from smilereel.faces import boxes
 from smilereel.faces.detections import Detections
@@ -25,6 +25,7 @@ class Faces(Arrays):
     boxes: Floats  # (n, 4)
     shapes: Floats  # (n, 68, 2): the fitted landmarks, or the base shape where the reader puts it
     confidence: Floats  # that the shape is on a face
+    crops: Image  # (n, 64, 64)
     readings: Floats  # the reader's, or no columns if it was not used
 
     @property

@@ -43,9 +43,8 @@ class Chips(Arrays):
     @classmethod
     def of(cls, grey: Image, faces: Faces, landmarks: Landmarks) -> Self:
         """Align found faces, by their landmarks too where those are good."""
-        placed = cls.cut(grey, faces.shapes)
         fitted = landmarks.alignable
-        if landmarks.shapes is faces.shapes or not fitted.any():
-            return cls(placed.pixels, placed.shapes, placed.crops, fitted)
+        if not fitted.any():
+            return cls.of_crops(faces.crops)
         aligned = cls.cut(grey, np.where(fitted[:, None, None], landmarks.shapes, faces.shapes))
-        return cls(aligned.pixels, aligned.shapes, placed.crops, fitted)
+        return cls(aligned.pixels, aligned.shapes, faces.crops, fitted)

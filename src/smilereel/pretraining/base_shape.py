@@ -1,4 +1,8 @@
-"""Make base_shape.csv: the mean face, which every chip and head pose is measured from."""
+"""Make base_shape.csv: the mean face, which every chip and head pose is measured from.
+
+Saved models depend on that file, so `make starter` writes its result beside the weights and does
+not install it. The two agree to 0.001 of an eye span, and to about 0.02 in depth.
+"""
 
 import numpy as np
 import pandas as pd
