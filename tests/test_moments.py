@@ -187,6 +187,11 @@ def test_a_quick_onset_does_not_take_the_whole_story():
     assert len(rows) == 5 and np.diff(rows).min() >= 13 and np.ptp(rows) > 350
 
 
+def test_a_story_shows_a_held_expression_sooner_than_one_in_passing():
+    curve = np.interp(np.arange(500), [100, 125, 300, 310, 400, 410], [0, 4, 4, 1.6, 1.6, 0])
+    assert sorted(curve[story(curve, length=3)]) == pytest.approx([0, 1.6, 4])
+
+
 def test_a_story_is_short_sooner_than_alike():
     assert len(story(np.full(40, 3))) == 1
 

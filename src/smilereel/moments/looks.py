@@ -16,6 +16,7 @@ def looks(group: GroupScores, faces: Sightings, times: Floats | None) -> Floats:
     """Rate a video's frames, or with no `times` an album's photos, each by itself."""
     faces = faces[faces.scored]
     each = (1 - 0.6 * blur(faces, times)) * (1 - 0.8 * blink(faces, times)) * faces.clarity
+    each *= 1 - 0.2 * faces.eyes_shut  # among open eyes, the more surely open
     each *= np.sqrt(np.minimum(faces.size / CLEAR_SIZE, 1))
     return group.heard * per_frame(faces, each, len(group.score))
 

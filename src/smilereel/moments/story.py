@@ -6,6 +6,7 @@ import numpy as np
 
 from smilereel.arrays import Bools, Column, Floats, Ints
 from smilereel.moments.likeness import BURST_PHOTOS, Likeness
+from smilereel.moments.smoothing import half_window, rolling
 from smilereel.moments.summary import centroids
 
 NEAREST_SECONDS = 0.5
@@ -13,6 +14,7 @@ NEAREST_SECONDS = 0.5
 ALIKE_SECONDS, ALIKE_SCORE = 2.0, 0.4
 FAIR_LOOKS = 0.8  # of the looks of the video's better frames; anything less is not shown
 CLUSTER_WIDTH = 0.6  # how far from its centroid a score still stands for its cluster
+HELD_SECONDS = 0.6  # a frame is judged with its neighbours over this long
 NEW_SHOT = 1.5  # the preference for a shot that the summary does not yet show
 
 
@@ -29,6 +31,7 @@ def tell_story(frames: Mapping[str, Column], merit: Mapping[str, Column], length
     even_gap = max(np.ptp(times[scored]) / length, NEAREST_SECONDS)
 
     is_open = scored & (looks >= FAIR_LOOKS * np.quantile(looks[scored], 0.8))
+    poise = looks**2 if "sketch" in merit else looks * _held(times, scores, looks)
     is_shown = np.zeros(len(scores), bool)  # whether a chosen frame is in the same shot
     gap = np.full(len(scores), np.inf)
     chosen = [int(np.nanargmax(merit["merit"]))]
@@ -39,7 +42,7 @@ def tell_story(frames: Mapping[str, Column], merit: Mapping[str, Column], length
         gap = np.minimum(gap, np.abs(times - times[last]))
         if not is_open.any():
             break
-        appeal = looks**2 * np.where(is_shown, 1, NEW_SHOT)
+        appeal = poise * np.where(is_shown, 1, NEW_SHOT)
         choices = np.bincount(cluster[is_open], minlength=len(centres))
         choices[cluster[chosen]] = 0
         choices[np.abs(centres - scores[chosen, None]).min(0) < ALIKE_SCORE / 2] = 0
@@ -59,6 +62,13 @@ def _looks(frames: Mapping[str, Column], merit: Mapping[str, Column]) -> Floats:
         return np.asarray(np.nan_to_num(merit["looks"]))
     counts = frames["n_faces"]
     return np.asarray(np.minimum(counts / np.median(counts[counts > 0]), 1))
+
+
+def _held(times: Floats, scores: Floats, looks: Floats) -> Floats:
+    """Prefer an expression that is held to one caught on its way, or just before a flaw."""
+    half = half_window(times, HELD_SECONDS)
+    change = rolling(np.nan_to_num(scores), half, np.ptp)
+    return np.asarray((0.25 + 0.75 * rolling(looks, half, np.min)) / (1 + change))
 
 
 def _alike(frames: Mapping[str, Column], merit: Mapping[str, Column], row: int) -> Bools:
