@@ -141,7 +141,6 @@ def test_untagged_video_has_the_colours_usual_for_its_size(size, matrix, tmp_pat
 def test_a_photo_is_shown_in_the_colours_that_its_profile_gives(tmp_path):
     profile = PIL.ImageCms.ImageCmsProfile(PIL.ImageCms.createProfile("sRGB")).tobytes()
     swapped = profile.replace(b"rXYZ", b"tXYZ").replace(b"gXYZ", b"rXYZ").replace(b"tXYZ", b"gXYZ")
-    swapped = swapped.replace("sRGB".encode("utf-16-be"), "wide".encode("utf-16-be"))
     for content, expected in ((swapped, [40, 200, 60]), (b"damaged", [40, 60, 200])):
         PIL.Image.new("RGB", (8, 8), (200, 60, 40)).save(tmp_path / "a.png", icc_profile=content)
         assert Photo.read(tmp_path / "a.png").colour()[0, 0] == pytest.approx(expected, abs=1)

@@ -42,9 +42,9 @@ def write_clip(
         av.open(aside, "w", options={"movflags": "faststart"}) as out,
     ):
         video = out.add_stream("libx264", rate, quality)
-        video.width, video.height = size
-        video.pix_fmt = "yuv420p"
         codec = video.codec_context
+        codec.width, codec.height = size
+        codec.pix_fmt = "yuv420p"
         codec.colorspace = codec.color_primaries = codec.color_trc = BT709
         audio = out.add_stream("aac", SAMPLE_RATE, layout="stereo")
         frames = 0

@@ -4,6 +4,7 @@ import io
 import warnings
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import product
 from pathlib import Path
 from typing import Self
 
@@ -82,13 +83,17 @@ def photo_size(path: Path) -> Size:
 
 @lru_cache(maxsize=16)
 def _to_srgb(profile: bytes) -> ImageCms.ImageCmsTransform | None:
-    """None for sRGB itself, and for a profile that is damaged or not of RGB."""
+    """None for a profile that changes nothing, or that is damaged or not of RGB."""
     with suppress(ImageCms.PyCMSError, OSError):
-        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        if not ImageCms.getProfileDescription(source).startswith("sRGB"):
-            srgb = ImageCms.createProfile("sRGB")
-            shared_by_threads = ImageCms.Flags.NOCACHE
-            return ImageCms.buildTransform(source, srgb, "RGB", "RGB", flags=shared_by_threads)
+        srgb = ImageCms.createProfile("sRGB")
+        shared_by_threads = ImageCms.Flags.NOCACHE
+        transform = ImageCms.buildTransform(
+            io.BytesIO(profile), srgb, "RGB", "RGB", flags=shared_by_threads
+        )
+        colours = np.array([list(product((30, 120, 220), repeat=3))], np.uint8)
+        converted = np.asarray(transform.apply(PIL.Image.fromarray(colours)))
+        if cv2.absdiff(converted, colours).max() > 2:
+            return transform
     return None
 
 

@@ -35,7 +35,7 @@ def read_sound(path: Path, start: float, samples: int) -> Floats:
         next(video.frames())
         joins = video.joins()
         streams = [stream for stream in video.container.streams.audio if stream.codec_context]
-        channels = {stream.index: stream.channels for stream in streams}
+        channels = {stream.index: stream.codec_context.channels for stream in streams}
     mix = np.zeros((2, samples), np.float32)
     for index, count in channels.items():
         track = _read_track(path, index, video.origin + start, samples, joins)

@@ -52,12 +52,15 @@ class Likeness:
 
     def repeats(self, other: Self) -> bool:
         """A copy, or the same people in the same scene a moment apart. A backdrop is not enough."""
+        if self.taken and other.taken:
+            if abs(self.taken - other.taken) > SAME_MOMENT:
+                return False
+            close = True
+        else:
+            close = self.album is other.album and abs(self.place - other.place) <= BURST_PHOTOS
         if self.scene @ other.scene < SAME_SCENE or not (len(self.faces) and len(other.faces)):
             return False
         matches = np.median((self.faces @ other.faces.T).max(1))
-        if self.taken and other.taken:
-            return bool(matches > SAME_FACES and abs(self.taken - other.taken) <= SAME_MOMENT)
-        close = self.album is other.album and abs(self.place - other.place) <= BURST_PHOTOS
         return bool(matches > (SAME_FACES if close else SAME_PICTURE))
 
     def continues(self, before: Self) -> bool:

@@ -1,9 +1,8 @@
 """Let one photo stand for each burst, and for its copies."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
-
-import numpy as np
 
 from smilereel.media import capture
 from smilereel.moments.likeness import Likeness
@@ -18,15 +17,16 @@ class Album:
     def __init__(self, result: Result) -> None:
         self._result = result
         self._merit = result.table("merit").fillna("").to_dict("list")
+        self._rows = {frame: row for row, frame in enumerate(self._merit["frame"])}
         self._likenesses: dict[int, Likeness] = {}
         self._bursts: dict[int, range] = {}
 
     def likeness(self, frame: int) -> Likeness:
-        return self._likeness(self._row(frame))
+        return self._likeness(self._rows[frame])
 
     def burst(self, frame: int) -> list[int]:
         """The unbroken run of photos around this one, each of which repeats the one before."""
-        row = self._row(frame)
+        row = self._rows[frame]
         if row not in self._bursts:
             first = last = row
             while first > 0 and self._follows(first):
@@ -35,9 +35,6 @@ class Album:
                 last += 1
             self._bursts |= dict.fromkeys(range(first, last + 1), range(first, last + 1))
         return [self._merit["frame"][member] for member in self._bursts[row]]
-
-    def _row(self, frame: int) -> int:
-        return int(np.searchsorted(self._merit["frame"], frame))
 
     def _follows(self, row: int) -> bool:
         return self._likeness(row).continues(self._likeness(row - 1))
@@ -65,7 +62,7 @@ class Bursts:
         frame = highlight.apex.frame
         if highlight.verdict != APPROVED:
             members = ((highlight.result, member) for member in album.burst(frame))
-            best = min(members, key=lambda member: self._places.get(member, np.inf))
+            best = min(members, key=lambda member: self._places.get(member, math.inf))
             if best[1] != frame or any(map(album.likeness(frame).repeats, self._chosen)):
                 return False
         self._chosen.append(album.likeness(frame))

@@ -48,8 +48,8 @@ def original(result: Result) -> Original:
             timecode=tags.get("timecode"),
             reel=tags.get("reel_name"),
             captured=capture.of_video(tags),
-            channels=tuple(track.channels for track in tracks),
-            sample_rate=tracks[0].sample_rate if tracks else 0,
+            channels=tuple(track.codec_context.channels for track in tracks),
+            sample_rate=tracks[0].codec_context.sample_rate if tracks else 0,
             lead=lead if lead > ENCODER_DELAY else 0.0,
         )
 
