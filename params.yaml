@@ -5,6 +5,7 @@ score:  # Scoring videos
   detector: "yunet"                   # or viola-jones, the papers' detector
   detections_per_second: 3.0          # faces are tracked in between
   fps: null                           # frames scored per second; null scores every frame
+  skim: false                         # read only as much of a video as it takes to find its best moments
   smoothing_seconds: 0.2              # changes briefer than this are noise
   alpha: 0.3                          # weight lost by the face farthest from the centre
   beta: 1.0                           # paper 1's control factor; 1 keeps the 0-5 scale

@@ -61,17 +61,22 @@ def _outcomes(
     address = workspace.params.rescore.dask_scheduler
     if not (address and calls):  # one at a time on this thread, so that Ctrl-C stops it at once
         for path, parameters in calls.items():
-            yield path, partial(score, **parameters)
+            yield path, partial(score, **parameters, place="here")
         return
 
     from distributed import Client
     from prefect_dask.task_runners import DaskTaskRunner
 
     try:
-        Client(address, timeout=15, set_as_default=False).close()
+        with Client(address, timeout=15, set_as_default=False) as client:
+            threads = sum(client.nthreads().values())
     except (OSError, ValueError):
         raise SmilereelError(f"The Dask scheduler at {address} is not answering.") from None
+    # With fewer videos than threads, each long one is shared out in stretches.
+    place = {"place": "whole cluster" if len(calls) < threads else "one worker"}
     with DaskTaskRunner(address=address) as runner:
-        futures = {path: runner.submit(score, parameters) for path, parameters in calls.items()}
+        futures = {
+            path: runner.submit(score, parameters | place) for path, parameters in calls.items()
+        }
         for path, future in futures.items():
             yield path, future.result

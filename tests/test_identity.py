@@ -11,7 +11,7 @@ from smilereel.labels.dataset import Dataset
 from smilereel.media.sources import survey
 from smilereel.review import journal, queue
 from smilereel.review.opinions import Opinions, remark, thumbnail_choice
-from smilereel.scoring import scorer
+from smilereel.scoring import measurer
 from smilereel.selects.library import Library
 
 
@@ -27,13 +27,13 @@ def here(tmp_path):
 
 @pytest.fixture
 def photos_scored(monkeypatch):
-    names, observe = [], scorer.observe_album
+    names, observe = [], measurer.observe_album
 
     def counting(photos, *arguments):
         names.extend(photo.name for photo in photos)
         return observe(photos, *arguments)
 
-    monkeypatch.setattr(scorer, "observe_album", counting)
+    monkeypatch.setattr(measurer, "observe_album", counting)
     return names
 
 

@@ -17,7 +17,7 @@ import smilereel
 from helpers.cli import run
 from helpers.cli import smilereel as command
 from helpers.media import write_video
-from smilereel.scoring import scorer
+from smilereel.scoring import measurer
 from smilereel.storage.files import WEIGHTS
 
 
@@ -81,7 +81,7 @@ def test_fps_thins_the_frames_and_keeps_their_numbers(short_smile, smile_result)
 
 
 def test_results_do_not_depend_on_the_batch_size(short_smile, smile_result, monkeypatch):
-    monkeypatch.setattr(scorer, "FACES_AT_ONCE", 1)
+    monkeypatch.setattr(measurer, "FACES_AT_ONCE", 1)
     pd.testing.assert_frame_equal(
         smilereel.score(short_smile).frames, smile_result.frames, atol=1e-4
     )

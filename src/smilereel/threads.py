@@ -15,9 +15,16 @@ Done = TypeVar("Done")
 
 
 def mapped(
-    work: Callable[[Item], Done], items: Iterable[Item], threads: int, ahead: int
+    work: Callable[[Item], Done],
+    items: Iterable[Item],
+    threads: int,
+    ahead: int,
+    ending: Callable[[], None] = lambda: None,
 ) -> Generator[Done, None, None]:
-    """Like `map`, on other threads, and never more than `ahead` results in front of the reader."""
+    """Like `map`, on other threads, and never more than `ahead` results in front of the reader.
+
+    `ending` is called before the last tasks are waited for, so that it can tell them to stop.
+    """
     pending: deque[Future[Done]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:
@@ -28,6 +35,7 @@ def mapped(
         while pending:
             yield pending.popleft().result()
     finally:
+        ending()
         pool.shutdown(cancel_futures=True)
 
 

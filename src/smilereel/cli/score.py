@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from smilereel.results.result import Moment, Result
     from smilereel.scoring.scorer import Scorer
 
+SKIM_ADVICE = "This is a long job. For only the best moments, --skim is several times faster."
+
 
 def score(
     inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Videos, photos or folders.")],
@@ -26,6 +29,9 @@ def score(
     ] = None,
     preset: Annotated[str | None, Option(metavar="paper", help="The recipe as published.")] = None,
     fps: Annotated[float | None, Option(metavar="N", help="Frames scored a second. [all]")] = None,
+    skim: Annotated[
+        bool, Option("--skim", help="Read only as much as it takes to find the best moments.")
+    ] = False,
     summary_frames: Annotated[int | None, Option(metavar="K", help="Summary length. [5]")] = None,
     detector: Annotated[str | None, Option(metavar="NAME", help="yunet or viola-jones.")] = None,
     landmarks: Annotated[bool, Option("--landmarks", help="Save the 68 points.")] = False,
@@ -33,6 +39,9 @@ def score(
     emotions: Annotated[bool, Option("--emotions", help="Save apparent emotions.")] = False,
     expression: Annotated[
         str | None, Option(metavar="NAME", help="Find this, not the smile: surprise, AU04 ...")
+    ] = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", min=1, max=256, help="Processes to use. [one a core]")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print each result as a JSON line.")] = False,
 ) -> None:
@@ -46,6 +55,7 @@ def score(
         model,
         preset=preset,
         fps=fps,
+        skim=skim or None,
         summary_frames=summary_frames,
         detector=detector,
         landmarks=landmarks or None,
@@ -54,11 +64,13 @@ def score(
         expression=expression,
     )
     out = out or (workspace.results if workspace else Path("results"))
-    if not score_and_report(inputs, out, scorer, as_json):
+    if not score_and_report(inputs, out, scorer, as_json, workers):
         raise Exit(1)
 
 
-def score_and_report(inputs: list[Path], out: Path, scorer: Scorer, as_json: bool = False) -> bool:
+def score_and_report(
+    inputs: list[Path], out: Path, scorer: Scorer, as_json: bool = False, workers: int | None = None
+) -> bool:
     """Whether every input was scored whole."""
     from smilereel.media.sources import survey
     from smilereel.scoring.api import forgotten_in
@@ -75,8 +87,13 @@ def score_and_report(inputs: list[Path], out: Path, scorer: Scorer, as_json: boo
         complain(problem)
     whole = not found.errors
     batch = Batch(found.sources, out, scorer, forgotten_in(out))
-    with progress_bar(batch.total) as progress:
-        for source, result, reused in batch.run(progress):
+    if batch.is_worth_skimming:
+        print(SKIM_ADVICE, file=sys.stderr)
+    with (
+        progress_bar(lambda: batch.total) as progress,
+        closing(batch.run(progress, workers)) as job,
+    ):
+        for source, result, reused in job:
             if isinstance(result, SmilereelError):
                 complain(result)
             elif as_json:
@@ -104,5 +121,7 @@ def describe(path: Path, result: Result, reused: bool) -> str:
         title = "happiest" if smile else "apex    "
         lines.append(f"  {title}  {place(apex)}  {grade}, {plural(apex.n_faces, 'face')}")
         lines.append(f"  summary   {'  '.join(map(place, report.summary))}")
+    if skimmed := sum(end - start for start, end in report.skimmed):
+        lines.append(f"  skimmed   {clock(skimmed)} of {clock(report.duration)}")
     lines += [f"  note      {warning}" for warning in report.warnings]
     return "\n".join([*lines, f"  saved in  {result.folder}"])

@@ -13,6 +13,7 @@ class ScoreSettings(Section):
     detector: DetectorName = setting("yunet", "or viola-jones, the papers' detector")
     detections_per_second: float = setting(3.0, "faces are tracked in between", gt=0)
     fps: float | None = setting(None, "frames scored per second; null scores every frame", gt=0)
+    skim: bool = setting(False, "read only as much of a video as it takes to find its best moments")
     smoothing_seconds: float = setting(0.2, "changes briefer than this are noise", ge=0, le=10)
     alpha: float = setting(0.3, "weight lost by the face farthest from the centre", ge=0, lt=1)
     beta: float = setting(1.0, "paper 1's control factor; 1 keeps the 0-5 scale", ge=-8, le=8)

@@ -1,7 +1,7 @@
 """Notice dissolves and fades: stretches whose frames are blends of the two at their ends."""
 
 from collections import deque
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -10,6 +10,7 @@ from smilereel.arrays import Floats, Image
 from smilereel.media.bars import inside_bars
 
 STEP_SECONDS = 0.08  # between the frames that are looked at
+LONGEST_STEP = 0.45  # frames further apart say nothing of what was between them
 WINDOWS = (6, 12, 18, 26, 40)  # in steps
 MOST_ALIKE = 0.45  # the correlation of the two ends' detail
 LEAST_DIFFERENCE = 12  # grey levels between the ends, as a root mean square
@@ -32,19 +33,41 @@ class Look(NamedTuple):
 class Dissolves:
     def __init__(self) -> None:
         self.spans: list[Span] = []
+        self._first: list[Look] = []
         self._looks: deque[Look] = deque(maxlen=max(WINDOWS) + 1)
 
     def watch(self, time: float, grey: Image) -> None:
         """Take the next frame, which may be small."""
-        if self._looks and time - self._looks[-1].time < STEP_SECONDS - 1e-3:
-            return
-        self._looks.append(_look(time, grey))
+        if self._is_due(time):
+            self._take(_look(time, grey))
+
+    def extend(self, following: Self) -> None:
+        """Take in what was seen in the next stretch, and any dissolve across the seam."""
+        for look in following._first:
+            if self._is_due(look.time):
+                self._take(look)
+        for span in following.spans:
+            self._add(span)
+        if len(following._first) > max(WINDOWS):
+            self._looks = following._looks
+
+    def _is_due(self, time: float) -> bool:
+        return not self._looks or time - self._looks[-1].time >= STEP_SECONDS - 1e-3
+
+    def _take(self, look: Look) -> None:
+        if self._looks and look.time - self._looks[-1].time > LONGEST_STEP:
+            self._looks.clear()
+        self._looks.append(look)
+        if len(self._first) <= max(WINDOWS):
+            self._first.append(look)
         for steps in WINDOWS:
             if steps < len(self._looks) and (span := self._blend_over(steps)):
-                while self.spans and self.spans[-1].end >= span.start:
-                    last = self.spans.pop()
-                    span = Span(min(last.start, span.start), max(last.end, span.end))
-                self.spans.append(span)
+                self._add(span)
+
+    def _add(self, span: Span) -> None:
+        touching = [old for old in self.spans if old.end >= span.start and old.start <= span.end]
+        starts, ends = zip(span, *touching, strict=True)
+        self.spans = sorted({*self.spans} - {*touching} | {Span(min(starts), max(ends))})
 
     def _blend_over(self, steps: int) -> Span | None:
         first, middle, last = (self._looks[-1 - back] for back in (steps, steps // 2, 0))

@@ -31,6 +31,7 @@ CONTAINERS = (
     "mov,matroska,avi,mpegts,mpeg,mpegvideo,mxf,flv,asf,ogg,dv,gif,ivf,h264,hevc,m4v,yuv4mpegpipe,"
     "mp3,wav,flac,aac,aiff"
 )
+SEEKABLE = ("mov", "matroska", "mpegts", "mxf", "flv")
 # Cameras write tags that are not UTF-8. PyAV 18, the last for Python 3.11, must be told to allow
 # them; from 19 on it always does, and refuses the argument.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
@@ -53,7 +54,7 @@ def open_container(path: Path) -> InputContainer:
 class Video:
     """After `frames` has run to its end, `damage` says what could not be read, if anything."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, threads: int | None = None) -> None:
         self.path = path
         self.container = open_container(path)
         try:
@@ -62,7 +63,7 @@ class Video:
             self.container.close()
             raise
         self.stream.thread_type = "AUTO"
-        self.stream.codec_context.thread_count = min((os.cpu_count() or 1) + 2, 16)
+        self.stream.codec_context.thread_count = threads or min((os.cpu_count() or 1) + 2, 16)
         self.rate = self._usual_rate()
         self.damage: list[str] = []
         self.end = 0.0
@@ -140,7 +141,7 @@ class Video:
                 origin = origin if stamp is None else stamp - time
             if first_failure is None and self._integrity.failures:
                 first_failure = time
-            frame = self._frame(index, time, stored)
+            frame = self.frame(index, time, stored)
             yield frame
         if frame is None:
             raise MediaError(f"{self.path}: no frame could be decoded")
@@ -182,7 +183,7 @@ class Video:
             except av.FFmpegError:
                 break
             frames = (
-                self._frame(-1, stamp - self.origin, stored)
+                self.frame(-1, stamp - self.origin, stored)
                 for stored in self._decode()
                 if (stamp := self._stamp(stored)) is not None
             )
@@ -190,6 +191,23 @@ class Video:
             if landed and landed.time < time + SAME_TIME:
                 return chain([landed], frames)
         return self._from_the_start()
+
+    def can_seek(self) -> bool:
+        """Whether its container keeps the presentation timestamps that seeking goes by."""
+        return self.container.format.name.split(",")[0] in SEEKABLE
+
+    def packets(self) -> Iterator["av.Packet[Any]"]:
+        """Give the picture's packets, undecoded. `was_whole` then says if any were lost."""
+        try:
+            for packet in self.container.demux(self.stream, *self.container.streams.audio):
+                self._integrity.saw(packet)
+                if packet.stream is self.stream:
+                    yield packet
+        except av.FFmpegError:
+            self._integrity.failures += 1
+
+    def was_whole(self, origin: float, end: float) -> bool:
+        return not (self._integrity.failures or self._integrity.is_cut_short(origin, end))
 
     def joins(self) -> tuple[float, ...]:
         """For each restart of a camcorder's timestamps, the seconds to add from there on."""
@@ -199,7 +217,7 @@ class Video:
             self.path, self.stream.index, 1 / float(self.rate), self.path.stat().st_ctime_ns
         )
 
-    def _frame(self, index: int, time: float, stored: av.VideoFrame) -> Frame:
+    def frame(self, index: int, time: float, stored: av.VideoFrame) -> Frame:
         pixel_aspect = float(self.stream.codec_context.sample_aspect_ratio or 1)
         display = self.display.adapted_to(stored, pixel_aspect)
         return Frame(index, time, stored, display, self._converter, self.size)
@@ -225,24 +243,16 @@ class Video:
             yield frame
 
     def _decode(self) -> Iterator[av.VideoFrame]:
-        integrity = self._integrity
-        try:
-            for packet in self.container.demux(self.stream, *self.container.streams.audio):
-                integrity.saw(packet)
-                if self._only and packet.stream is self.stream:
-                    self.stream.codec_context.skip_frame = (
-                        "DEFAULT" if self._is_wanted(packet) else "NONREF"
-                    )
-                try:
-                    for stored in (
-                        self.stream.decode(packet) if packet.stream is self.stream else ()
-                    ):
-                        integrity.failures += stored.is_corrupt
-                        yield stored
-                except av.FFmpegError:
-                    integrity.failures += 1
-        except av.FFmpegError:
-            integrity.failures += 1
+        for packet in self.packets():
+            if self._only:
+                skipped: Any = "DEFAULT" if self._is_wanted(packet) else "NONREF"
+                self.stream.codec_context.skip_frame = skipped
+            try:
+                for stored in self.stream.decode(packet):
+                    self._integrity.failures += stored.is_corrupt
+                    yield stored
+            except av.FFmpegError:
+                self._integrity.failures += 1
 
     def _is_wanted(self, packet: "av.Packet[Any]") -> bool:
         """If not, and no other frame is built on it, it need not be decoded at all."""

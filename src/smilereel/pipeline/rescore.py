@@ -34,9 +34,13 @@ def plan(workspace: Workspace, everything: bool, listed_in: Path | None) -> Plan
     return Plan(scorer.model.name, {source.path: source.name for source in todo}, problems)
 
 
-def score(root: Path, path: Path, name: Path, model: str, everything: bool) -> Report | None:
+def score(
+    root: Path, path: Path, name: Path, model: str, everything: bool, place: footage.Place
+) -> Report | None:
     """Score one video or album, and give its report unless it was scored already."""
-    scored = footage.score_source(Workspace(root), footage.source_at(path, name), model, everything)
+    scored = footage.score_source(
+        Workspace(root), footage.source_at(path, name), model, everything, place
+    )
     if scored.problem:
         raise SmilereelError(scored.problem)
     return scored.report

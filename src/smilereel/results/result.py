@@ -61,10 +61,12 @@ class Report(Document):
     source_from_here: str | None = None  # finds the source again after a workspace has moved
     source_digest: str = ""
     source_stamp: str = ""
+    source_bytes: int | None = None  # of a video; a file of another size cannot be the same one
     earlier_digests: tuple[str, ...] = ()  # an album's, before photos were added or taken away
     kind: Literal["video", "album"]
     size: tuple[int, int] | None  # of a video, as displayed
     duration: float
+    skimmed: tuple[tuple[float, float], ...] = ()  # seconds in which few frames were looked at
     frames: int
     frames_with_faces: int
     faces: int

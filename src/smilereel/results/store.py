@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
@@ -26,6 +27,7 @@ class Store:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.turn = threading.RLock()  # held while results are looked up in order to be moved
         self._results = {result.folder: result for result in saved_results(root)}
 
     def unchanged(self, source: Source, expression: str) -> Result | None:
@@ -36,6 +38,12 @@ class Store:
             if (report.source_stamp, report.expression) == (now, expression) and is_whole(result):
                 return result
         return None
+
+    def may_have(self, video: Path) -> bool:
+        """Whether any result could be of this video. If none is, it need not be hashed first."""
+        sizes = (None, video.stat().st_size)
+        reports = (result.report for result in self._all())
+        return any(report.kind == "video" and report.source_bytes in sizes for report in reports)
 
     def identify(self, source: Source) -> Footage:
         """Hash those of a source's files that have changed since they were scored."""
@@ -60,7 +68,7 @@ class Store:
                 write_files(result, aside)
             else:
                 _copy_files(result.folder, aside)
-            with FileLock(self.root / LOCK):
+            with self.turn, FileLock(self.root / LOCK):
                 twins = self._stranded(footage.contents, result.report, footage.path)
                 replaced = [own, *twins] if own else twins
                 folder = own.folder if own else self._free_folder(footage, result, replaced)
@@ -73,8 +81,11 @@ class Store:
                 self._results[folder] = Result(saved.report, folder)
         return saved
 
+    def _all(self) -> list[Result]:
+        return list(self._results.values())  # another thread may be saving
+
     def _at(self, path: Path) -> list[Result]:
-        return [result for result in self._results.values() if result.source == path]
+        return [result for result in self._all() if result.source == path]
 
     def _own(self, footage: Footage, expression: str) -> Result | None:
         """An album stays itself as photos come and go. Another card at its place is not it."""
@@ -83,7 +94,7 @@ class Store:
 
     def _within(self, contents: frozenset[str], kind: str, expression: str) -> Iterator[Result]:
         """The results whose footage is all among `contents`."""
-        for result in self._results.values():
+        for result in self._all():
             alike = (result.report.kind, result.report.expression) == (kind, expression)
             if alike and result.contents and result.contents <= contents:
                 yield result
@@ -162,6 +173,7 @@ def _filed(result: Result, footage: Footage, replaced: list[Result]) -> Result:
         "source_from_here": None,
         "source_digest": footage.digest,
         "source_stamp": footage.stamp,
+        "source_bytes": None if footage.source.photos else footage.path.stat().st_size,
         "earlier_digests": tuple(earlier),
     }
     return Result(result.report.model_copy(update=identity), result.folder, result.tables)

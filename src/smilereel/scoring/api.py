@@ -10,8 +10,10 @@ from smilereel.results.result import Result
 from smilereel.results.store import Store
 from smilereel.scoring.batch import score_into
 from smilereel.scoring.choice import choose_model
-from smilereel.scoring.scorer import Progress, Scorer
+from smilereel.scoring.effort import effort, workers_for
+from smilereel.scoring.scorer import Scorer
 from smilereel.storage.forgotten import Forgotten
+from smilereel.workers import Progress, unwatched
 from smilereel.workspace.layout import Workspace
 
 
@@ -20,7 +22,8 @@ def score(
     out: str | Path | None = None,
     *,
     model: str | Path | None = None,
-    progress: Progress = lambda _: None,
+    progress: Progress = unwatched,
+    workers: int | None = None,
     **settings: Any,
 ) -> Result:
     """Score a video, a photo or a folder of photos.
@@ -38,10 +41,12 @@ def score(
             "Call it on each, or use the `smilereel score` command."
         )
     scorer = make_scorer(Workspace.around(Path.cwd()), model, **settings)
-    if out is None:
-        return scorer.score(found.sources[0], progress)
-    forgotten = forgotten_in(Path(out))
-    return score_into(Store(Path(out)), found.sources[0], scorer, progress, forgotten)[0]
+    [footage] = found.sources
+    with workers_for(effort(footage, scorer.settings), workers) as team:
+        if out is None:
+            return scorer.score(footage, progress, team)
+        store, forgotten = Store(Path(out)), forgotten_in(Path(out))
+        return score_into(store, footage, scorer, progress, forgotten, workers=team)[0]
 
 
 def forgotten_in(out: Path) -> Forgotten:

@@ -1,22 +1,22 @@
 """Score sources into a results folder: only what is new, and each failing alone."""
 
-from collections.abc import Callable, Container, Iterator
+import threading
+from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from smilereel.errors import MediaError, SmilereelError
+from smilereel.errors import SmilereelError
 from smilereel.media.picture import check_file
 from smilereel.media.sources import Source
-from smilereel.media.video import Video
 from smilereel.results import albums
 from smilereel.results.result import Result
 from smilereel.results.store import Store, is_whole
-from smilereel.scoring.scorer import Progress, Scorer
-
-# Rough costs, in pixels decoded, that make one ETA hold across unlike sources.
-FRAME_OVERHEAD, PHOTO_COST = 500_000, 30_000_000
+from smilereel.scoring.effort import WORTH_SKIMMING, effort, workers_for
+from smilereel.scoring.scorer import Scorer
+from smilereel.storage.forgotten import Forgotten
+from smilereel.workers import Progress, Tally, Workers, unwatched
 
 
 class ForgottenError(SmilereelError):
@@ -41,9 +41,10 @@ def score_into(
     store: Store,
     source: Source,
     scorer: Scorer,
-    progress: Progress = lambda _: None,
-    forgotten: Container[str] = (),
+    progress: Progress = unwatched,
+    forgotten: Forgotten | None = None,
     any_model: bool = False,
+    workers: Workers | None = None,
 ) -> tuple[Result, bool]:
     """Give a source's saved result, and whether its scores were all there already.
 
@@ -53,62 +54,93 @@ def score_into(
         check_file(source.path)
     if result := saved_already(store, source, scorer, any_model):
         return result, True
-    footage = store.identify(source).without(forgotten)
+    if not (source.photos or forgotten or store.may_have(source.path)):
+        with ThreadPoolExecutor(1) as aside:  # side by side, the two read the disk once
+            hashing = aside.submit(store.identify, source)
+            result = scorer.score(source, progress, workers)
+        return store.save(result, hashing.result()), False
+
+    footage = store.identify(source).without(forgotten or ())
     if not footage.items:
         raise ForgottenError(f"{source.path}: erased by `smilereel forget`, so it is not scored")
-
-    earlier = store.earlier(footage, scorer.settings.expression)
-    same_footage = earlier and is_whole(earlier) and earlier.contents == footage.contents
-    if earlier and same_footage and (any_model or scorer.made(earlier)):
-        moved = albums.view(earlier, footage.path, footage.items) if source.photos else earlier
-        return store.save(moved, footage), True
+    with store.turn:
+        earlier = store.earlier(footage, scorer.settings.expression)
+        same_footage = earlier and is_whole(earlier) and earlier.contents == footage.contents
+        if earlier and same_footage and (any_model or scorer.made(earlier)):
+            moved = albums.view(earlier, footage.path, footage.items) if source.photos else earlier
+            return store.save(moved, footage), True
     if source.photos:
-        return store.save(scorer.score_album(footage, progress, earlier), footage), False
-    return store.save(scorer.score(source, progress), footage), False
+        return store.save(scorer.score_album(footage, progress, workers, earlier), footage), False
+    return store.save(scorer.score(source, progress, workers), footage), False
 
 
 class Batch:
+    """Sources are scored side by side, and their outcomes given in order."""
+
     def __init__(
-        self, sources: list[Source], out: Path, scorer: Scorer, forgotten: Container[str] = ()
+        self, sources: list[Source], out: Path, scorer: Scorer, forgotten: Forgotten
     ) -> None:
         self._sources = sources
         self._store = Store(out)
         self._scorer = scorer
         self._forgotten = forgotten
+        self._efforts = list(map(self._effort, sources))
 
-    @cached_property
-    def _costs(self) -> list[float]:
-        return [_cost(source) for source in self._sources] if len(self._sources) > 1 else [1]
-
+    @property
     def total(self) -> float:
-        """The work in the job. It shrinks when a source turns out to be done already."""
-        return sum(self._costs)
+        """The work in the job, in rough seconds of one core."""
+        return sum(self._efforts)
 
-    def run(self, progress: Callable[[str, float], None]) -> Iterator[Outcome]:
-        def report(label: str, before: float, cost: float, share: float) -> None:
-            progress(label, before + share * cost)
+    @property
+    def is_worth_skimming(self) -> bool:
+        pairs = zip(self._sources, self._efforts, strict=True)
+        of_videos = sum(seconds for source, seconds in pairs if not source.photos)
+        return of_videos > WORTH_SKIMMING and not self._scorer.settings.skim
 
-        for index, source in enumerate(self._sources):
-            label = f"{source.path.name} ({index + 1} of {len(self._sources)})"
-            step = partial(report, label, sum(self._costs[:index]), self._costs[index])
-            step(0)
-            outcome = self._score(source, step)
-            if outcome.reused or isinstance(outcome.result, SmilereelError):
-                self._costs[index] = 0
-            yield outcome
+    def run(
+        self, progress: Callable[[str, float], None], workers: int | None = None
+    ) -> Generator[Outcome, None, None]:
+        count = len(self._sources)
+        label = ""
+        tally = Tally(self._efforts, lambda done: progress(label, done))
+        # Sources of one name take turns, so that the first always gets the plain name.
+        finished = [threading.Event() for _ in self._sources]
+        last_of_name: dict[Path, threading.Event] = {}
+        waits_for = []
+        for source, event in zip(self._sources, finished, strict=True):
+            waits_for.append(last_of_name.get(source.name))
+            last_of_name[source.name] = event
 
-    def _score(self, source: Source, progress: Progress) -> Outcome:
+        def score(number: int) -> Outcome:
+            nonlocal label
+            source = self._sources[number]
+            label = f"{source.path.name} ({number + 1} of {count})"
+            try:
+                if namesake := waits_for[number]:
+                    namesake.wait()
+                return self._score(source, tally.part(number), team)
+            finally:
+                finished[number].set()
+
+        with workers_for(self.total, workers) as team:
+            # One more than the workers, so that they are busy while a result is being saved.
+            threads = team.count + 1 if team.count > 1 and count > 1 else 1
+            yield from tally.map(score, range(count), threads)
+
+    def _effort(self, source: Source) -> float:
+        with suppress(SmilereelError, OSError):  # scoring it will say why
+            if not saved_already(self._store, source, self._scorer, any_model=False):
+                return effort(source, self._scorer.settings)
+        return 0
+
+    def _score(self, source: Source, progress: Progress, workers: Workers) -> Outcome:
+        progress(0)
         try:
-            saved = score_into(self._store, source, self._scorer, progress, self._forgotten)
+            saved = score_into(
+                self._store, source, self._scorer, progress, self._forgotten, workers=workers
+            )
         except SmilereelError as error:
             return Outcome(source, error)
+        finally:
+            progress(1)
         return Outcome(source, *saved)
-
-
-def _cost(source: Source) -> float:
-    if source.photos:
-        return PHOTO_COST * len(source.photos)
-    with suppress(MediaError), Video(source.path) as video:
-        pixels = video.stream.width * video.stream.height
-        return video.duration * float(video.rate) * (pixels + FRAME_OVERHEAD)
-    return 0

@@ -67,6 +67,17 @@ class Measurements:
             concatenate([part.geometry for part in parts]),
         )
 
+    def between(self, first: int, last: int) -> Self:
+        """Select the frames with these numbers and those between them, and their faces."""
+        frames = slice(*np.searchsorted(self.frames.number, [first, last + 1]))
+        faces = slice(*np.searchsorted(self.faces.frame, [first, last + 1]))
+        return type(self)(
+            self.frames[frames],
+            self.faces[faces],
+            {name: values[faces] for name, values in self.expressions.items()},
+            {name: values[faces] for name, values in self.geometry.items()},
+        )
+
 
 def measure(batch: list[Observation], bundle: Bundle, settings: ScoreSettings) -> Measurements:
     frames = MeasuredFrames(

@@ -1,5 +1,6 @@
 """Find and align the faces in each frame of a video, or each photo of an album."""
 
+import math
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -22,10 +23,10 @@ from smilereel.faces.still import PHOTO_SIDE, find_faces
 from smilereel.faces.tracker import Tracker
 from smilereel.features.chips import Chips
 from smilereel.media.frame import Frame
+from smilereel.media.index import intervals
 from smilereel.media.photo import Photo
 from smilereel.media.picture import Picture, Size, within
-from smilereel.media.shots import Shots
-from smilereel.media.video import Video
+from smilereel.media.shots import ShotFrame
 from smilereel.moments import palette
 from smilereel.moments.likeness import sketch
 from smilereel.threads import mapped
@@ -59,15 +60,21 @@ class Glance(NamedTuple):
 
 
 def observe_video(
-    video: Video, shots: Shots, detector: Detector, fitter: Fitter, settings: ScoreSettings
+    frames: Iterator[ShotFrame],
+    sample_of: Callable[[Frame], int],
+    detector: Detector,
+    fitter: Fitter,
+    settings: ScoreSettings,
 ) -> Generator[Observation, None, None]:
-    """Track the faces. Decoding and detection run a little ahead, on another thread."""
-    glances = _glance(video, shots, detector, settings)
-    at_once = min(max(4_000_000 // max(video.stream.width * video.stream.height, 1), 1), 8)
+    """Track the faces in the first frame of each sample.
+
+    Decoding and detection run a little ahead, on another thread.
+    """
+    glances = _glance(frames, sample_of, detector, settings)
     tracker = Tracker(fitter)
     liveness = Liveness()
     current_shot = 0
-    with closing(mapped(lambda n: list(islice(glances, n)), repeat(at_once), 1, 3)) as chunks:
+    with closing(mapped(_some, repeat(glances), 1, 3)) as chunks:
         for chunk in takewhile(len, chunks):
             for frame, shot, is_flash, found, colours in chunk:
                 if shot != current_shot:
@@ -90,26 +97,34 @@ def observe_video(
                 )
 
 
+def _some(glances: Iterator[Glance]) -> list[Glance]:
+    """Take enough frames to be worth handing to another thread, and few enough to hold."""
+    some = list(islice(glances, 1))
+    pixels = math.prod(some[0].frame.size) if some else 1
+    return [*some, *islice(glances, min(max(4_000_000 // pixels, 1), 8) - 1)]
+
+
 def _glance(
-    video: Video, shots: Shots, detector: Detector, settings: ScoreSettings
+    frames: Iterator[ShotFrame],
+    sample_of: Callable[[Frame], int],
+    detector: Detector,
+    settings: ScoreSettings,
 ) -> Iterator[Glance]:
-    """Decode the frames to be scored, and run the detector on some of them.
+    """Pick the frames to be scored, and run the detector on some of them.
 
     Once a second, and at cuts, it looks for any face. In between it looks only for faces as large
     as those it last found, which is several times quicker.
     """
     last_sample = last_look = last_search = smallest = None
-    for frame, shot, is_flash in shots.follow(video.frames()):
+    for frame, shot, is_flash in frames:
         if is_flash:
-            if not settings.fps:  # otherwise the next frame is scored in its place
-                yield Glance(frame, shot, is_flash)
+            yield Glance(frame, shot, is_flash)
             continue
-        time = frame.time + 1e-3  # so that rounding cannot put a frame in the interval before
-        sample = int(time * settings.fps) if settings.fps else frame.index
+        sample = sample_of(frame)
         if sample == last_sample:
             continue
-        look = (shot, int(time * settings.detections_per_second))
-        search = (shot, int(time))
+        look = (shot, int(intervals(frame.time, settings.detections_per_second)))
+        search = (shot, int(intervals(frame.time, 1)))
         found = None
         colours = _colours(frame) if search != last_search else None
         if look != last_look:
@@ -132,19 +147,17 @@ def _palette(colours: Image | None, picture: Picture, faces: Faces) -> str:
 
 
 def observe_album(
-    photos: Sequence[Path | bytes],
+    photos: Sequence[Path | bytes | Photo],
     detector: Detector,
     fitter: Fitter,
     unreadable: Callable[[MediaError], None],
+    threads: int | None = None,
 ) -> Generator[Observation, None, None]:
     """Find each photo's faces. A photo is a shot of its own, one second after the last."""
 
     def observe(index: int) -> Observation | MediaError:
         try:
-            if isinstance(source := photos[index], Path):
-                photo = Photo.read(source, PHOTO_SIDE)
-            else:
-                photo = Photo.decode(source, f"image {index + 1}", PHOTO_SIDE)
+            photo = _decoded(photos[index], f"image {index + 1}")
         except MediaError as error:
             return error
         faces = find_faces(photo, detector, fitter)
@@ -164,7 +177,7 @@ def observe_album(
             palette=_palette(_colours(photo), photo, faces),
         )
 
-    threads = min(os.cpu_count() or 1, 8)
+    threads = threads or min(os.cpu_count() or 1, 8)
     next_id = 0
     with closing(mapped(observe, range(len(photos)), threads, 8 * threads)) as outcomes:
         for seen in outcomes:
@@ -173,3 +186,9 @@ def observe_album(
             else:
                 yield replace(seen, faces=replace(seen.faces, ids=seen.faces.ids + next_id))
                 next_id += len(seen.faces)
+
+
+def _decoded(photo: Path | bytes | Photo, name: str) -> Photo:
+    if isinstance(photo, Path):
+        return Photo.read(photo, PHOTO_SIDE)
+    return Photo.decode(photo, name, PHOTO_SIDE) if isinstance(photo, bytes) else photo

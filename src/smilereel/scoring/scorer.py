@@ -1,125 +1,130 @@
 """Score one video or album."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Sequence
 from contextlib import closing
-from functools import partial
+from typing import Any
 
 import numpy as np
 
 from smilereel.config.score import ScoreSettings
 from smilereel.errors import MediaError, SmilereelError
 from smilereel.expressions import ACTION_UNITS, EMOTIONS
-from smilereel.faces.detectors import load_detector
-from smilereel.media.identity import Footage
-from smilereel.media.shots import Shots
-from smilereel.media.sources import Source
-from smilereel.media.video import Video
+from smilereel.media.identity import Footage, Item
+from smilereel.media.sources import Source, real
 from smilereel.results import albums
 from smilereel.results.findings import findings
 from smilereel.results.result import Report, Result
 from smilereel.results.table import DECIMALS, Table
 from smilereel.scoring.aggregate import Tables, aggregate
 from smilereel.scoring.choice import Model
-from smilereel.scoring.measure import Measurements, measure
-from smilereel.scoring.observe import Observation, observe_album, observe_video
+from smilereel.scoring.measure import Measurements
+from smilereel.scoring.measurer import MeasuredVideo, Measurer
+from smilereel.scoring.passes import measure_video
 from smilereel.scoring.transitions import parted_at
-from smilereel.threads import library_threads_off, mapped
+from smilereel.workers import Progress, Workers, unwatched
 
-Progress = Callable[[float], None]  # told the share of a source that is done
-FACES_AT_ONCE, FRAMES_AT_ONCE = 48, 96
+PHOTOS_A_TASK = 64
 
 
 class Scorer:
     def __init__(self, model: Model, settings: ScoreSettings) -> None:
         self.model = model
-        self.settings = settings = _for_expression(settings, model)
-        self.detector = load_detector(settings.detector)
-        self.fitter = model.bundle.fitter(
-            landmarks=settings.landmarks or settings.action_units or settings.emotions
-        )
+        self.settings = _for_expression(settings, model)
+        self.measurer = Measurer(model.bundle, self.settings)
 
-    def score(self, source: Source, progress: Progress = lambda _: None) -> Result:
+    def score(
+        self, source: Source, progress: Progress = unwatched, workers: Workers | None = None
+    ) -> Result:
         if source.photos:
-            return self.score_album(Footage.identify(source), progress)
-        with library_threads_off(), Video(source.path) as video:
-            shots = Shots()
-            seen = observe_video(video, shots, self.detector, self.fitter, self.settings)
-            batches = self._measure(seen, video.duration, progress)
-        measured = parted_at(Measurements.join(batches), shots.dissolves.spans)
+            return self.score_album(Footage.identify(source), progress, workers)
+        workers = workers or Workers()
+        video = measure_video(source.path, self._measurer_for(workers), workers, progress)
+        return self.video_result(str(real(source.path)), video)
+
+    def video_result(self, source: str, video: MeasuredVideo) -> Result:
+        measured = parted_at(video.piece.measured, video.piece.dissolves.spans)
         tables = aggregate(measured, self.settings, album=False)._asdict()
-        return self._result(source, tables, video.size, video.end, video.damage)
+        about = {"kind": "video", "size": video.size, "skimmed": video.skimmed}
+        return self._result(source, tables, video.end, video.damage, about)
 
     def score_album(
-        self, album: Footage, progress: Progress, earlier: Result | None = None
+        self,
+        album: Footage,
+        progress: Progress,
+        workers: Workers | None = None,
+        earlier: Result | None = None,
     ) -> Result:
         """Score an album's photos, except those that this scorer put in an `earlier` result."""
-        parts, known = [], frozenset[str]()
+        workers = workers or Workers()
+        parts = []
+        known: frozenset[str] = frozenset()
         if earlier and self.made(earlier) and albums.can_be_extended(earlier):
-            parts, known = [earlier.read_tables()], earlier.contents
+            parts.append(earlier.read_tables())
+            known = earlier.contents
         new = [photo for photo in album.items if photo.sha256 not in known]
-        errors: list[MediaError] = []
-        with library_threads_off():
-            paths = [photo.path for photo in new]
-            seen = observe_album(paths, self.detector, self.fitter, errors.append)
-            batches = self._measure(seen, len(new), progress)
-        if batches:
-            fresh = aggregate(Measurements.join(batches), self.settings, album=True)
-            hashes = np.array([new[place].sha256 for place in fresh.merit["frame"]], object)
-            parts.append(fresh._replace(merit=fresh.merit | {"sha256": hashes})._asdict())
-        elif not known & album.contents:
+        tasks = [new[first : first + PHOTOS_A_TASK] for first in range(0, len(new), PHOTOS_A_TASK)]
+        paths = [[photo.path for photo in task] for task in tasks]
+        work = self._measurer_for(workers).photos
+        errors = []
+        with closing(workers.map(work, paths, list(map(len, tasks)), progress)) as outcomes:
+            for photos, (measured, unreadable) in zip(tasks, outcomes, strict=True):
+                errors += unreadable
+                if measured:
+                    parts.append(self.photo_tables(measured, photos))
+        if len(errors) == len(album.items):
             raise errors[0]
-        tables = albums.arrange(parts, album.items)
         damage = [f"Skipped {error}" for error in errors]
-        return self._result(album.source, tables, None, len(album.items), damage)
+        return self.album_result(str(album.path), parts, album.items, damage)
+
+    def photo_tables(self, measured: Measurements, photos: Sequence[Item]) -> dict[str, Table]:
+        tables = aggregate(measured, self.settings, album=True)
+        hashes = np.array([photos[place].sha256 for place in tables.merit["frame"]], object)
+        return tables._replace(merit=tables.merit | {"sha256": hashes})._asdict()
+
+    def album_result(
+        self, source: str, parts: list[dict[str, Table]], photos: Sequence[Item], damage: list[str]
+    ) -> Result:
+        tables = albums.arrange(parts, photos)
+        return self._result(source, tables, len(photos), damage, {"kind": "album", "size": None})
 
     def made(self, result: Result) -> bool:
         """Whether a result is by this model, with this detector and these settings."""
         report = result.report
         return (
             (report.model, report.model_digest) == (self.model.name, self.model.digest)
-            and report.detector == self.detector.name
-            and report.settings == self.settings.model_dump()
+            and report.detector == self.measurer.detector.name
+            and ScoreSettings().model_dump() | report.settings == self.settings.model_dump()
         )
 
     def score_images(self, images: list[bytes]) -> Tables:
-        """Photos that are not files. One that cannot be read is an error."""
-        errors: list[MediaError] = []
-        with library_threads_off():
-            seen = observe_album(images, self.detector, self.fitter, errors.append)
-            batches = self._measure(seen, len(images), lambda _: None)
-        if errors or not images:
+        """Score photos that are not files. One that cannot be read is an error."""
+        measured, errors = self.measurer.photos(images, unwatched)
+        if errors or not measured:
             raise errors[0] if errors else MediaError("no images were given")
-        return aggregate(Measurements.join(batches), self.settings, album=True)
+        return aggregate(measured, self.settings, album=True)
 
-    def _measure(
-        self, seen: Generator[Observation, None, None], length: float, progress: Progress
-    ) -> list[Measurements]:
-        work = partial(measure, bundle=self.model.bundle, settings=self.settings)
-        batches = []
-        with closing(seen):
-            for batch in mapped(work, _batches(seen), threads=2, ahead=3):
-                batches.append(batch)
-                progress(min(batch.frames.time[-1] / length, 1) if length else 0)
-        return batches
+    def _measurer_for(self, workers: Workers) -> Measurer:
+        if workers.count == 1:
+            return self.measurer
+        return Measurer(self.model.bundle, self.settings, threads=1)
 
     def _result(
         self,
-        source: Source,
+        source: str,
         tables: dict[str, Table],
-        size: tuple[int, int] | None,
         duration: float,
         damage: list[str],
+        about: dict[str, Any],
     ) -> Result:
         report = Report(
-            source=str(source.path.resolve()),
-            kind="album" if source.photos else "video",
-            size=size,
+            source=source,
             duration=round(duration, DECIMALS),
             model=self.model.name,
             model_digest=self.model.digest,
-            detector=self.detector.name,
+            detector=self.measurer.detector.name,
             settings=self.settings.model_dump(),
             expression=self.settings.expression,
+            **about,
             **findings(tables, self.settings, damage),
         )
         return Result(report, None, tables)
@@ -140,17 +145,3 @@ def _for_expression(settings: ScoreSettings, model: Model) -> ScoreSettings:
         action_units=settings.action_units or name in ACTION_UNITS,
         emotions=settings.emotions or name in EMOTIONS,
     )
-
-
-def _batches(observations: Iterable[Observation]) -> Iterator[list[Observation]]:
-    batch = []
-    faces = 0
-    for seen in observations:
-        batch.append(seen)
-        faces += len(seen.faces)
-        if faces >= FACES_AT_ONCE or len(batch) >= FRAMES_AT_ONCE:
-            yield batch
-            batch = []
-            faces = 0
-    if batch:
-        yield batch

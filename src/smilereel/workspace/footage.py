@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from smilereel.errors import SmilereelError
 from smilereel.media.sources import Source, photos_in, survey
@@ -12,10 +14,15 @@ from smilereel.results.store import Store
 from smilereel.review import candidates
 from smilereel.scoring.api import make_scorer
 from smilereel.scoring.batch import ForgottenError, saved_already, score_into
+from smilereel.scoring.effort import WORTH_A_PROCESS, effort, workers_for
 from smilereel.scoring.scorer import Scorer
 from smilereel.storage import files
 from smilereel.storage.forgotten import Forgotten
+from smilereel.workers import Workers, dask_cluster
 from smilereel.workspace.layout import Workspace
+
+# Where a source is scored: on this machine's cores, or in a task on a Dask cluster.
+Place = Literal["here", "one worker", "whole cluster"]
 
 
 @dataclass(frozen=True)
@@ -68,8 +75,10 @@ def to_do(
     return [source for source in sources if not is_done(source)]
 
 
-def score_source(workspace: Workspace, source: Source, model: str, everything: bool) -> Scored:
-    """A bad video fails alone, so its error is returned and not raised."""
+def score_source(
+    workspace: Workspace, source: Source, model: str, everything: bool, place: Place = "here"
+) -> Scored:
+    """Score one video or album. A bad one fails alone, so its error is returned and not raised."""
     progress, last = progress_file(workspace, source), 0.0
 
     def note(share: float) -> None:
@@ -83,7 +92,10 @@ def score_source(workspace: Workspace, source: Source, model: str, everything: b
         scorer = make_scorer(workspace, model)
         forgotten = Forgotten.read(workspace.forgotten)
         store = Store(workspace.results)
-        result, reused = score_into(store, source, scorer, note, forgotten, not everything)
+        with _workers(place, effort(source, scorer.settings)) as workers:
+            result, reused = score_into(
+                store, source, scorer, note, forgotten, not everything, workers
+            )
         if not (reused and candidates.has_candidates(workspace, result)):
             candidates.save_candidates(workspace, result, scorer.model.bundle)
     except ForgottenError:
@@ -94,6 +106,12 @@ def score_source(workspace: Workspace, source: Source, model: str, everything: b
         progress.unlink(missing_ok=True)
     damage = None if result.report.complete else f"{source.path}: {result.warnings[0]}"
     return Scored(name, None if reused else result.report, damage)
+
+
+def _workers(place: Place, seconds: float) -> AbstractContextManager[Workers]:
+    if place == "whole cluster" and seconds > WORTH_A_PROCESS:
+        return dask_cluster()
+    return workers_for(seconds, None if place == "here" else 1)
 
 
 def progress_file(workspace: Workspace, source: Source) -> Path:

@@ -1,0 +1,98 @@
+"""Where a video's frames and keyframes are, found without decoding any."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from smilereel.arrays import Floats, Ints
+from smilereel.media.picture import Size
+from smilereel.media.stretch import IrregularError, Stretch
+from smilereel.media.video import LONGEST_FRAME, Video
+
+STRETCH_SECONDS, STRETCH_FRAMES = 10, 30  # the least that is worth a task of its own
+SNAP_FPS = 2  # at this rate or less, a keyframe stands for its interval
+
+
+@dataclass(frozen=True)
+class FrameIndex:
+    """Arrays have a row for each frame, in the order in which they are shown."""
+
+    path: Path
+    size: Size
+    end: float
+    stamps: Ints  # presentation timestamps
+    times: Floats
+    starts: Ints  # the timestamp of the keyframe from which each can be decoded
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Read every packet. A file that is damaged, joined or without timestamps is irregular."""
+        with Video(path, threads=1) as video:
+            next(video.frames())
+            size, origin = video.size, video.origin
+        with Video(path) as video:
+            packets = [
+                (packet.pts, packet.is_keyframe, packet.is_discard, packet.duration or 0)
+                for packet in video.packets()
+                if packet.size
+            ]
+            if not packets or any(stamp is None for stamp, *_ in packets):
+                raise IrregularError
+            unit = float(video.stream.time_base or 0)
+            stamps, keys, discarded, durations = np.array(sorted(packets), np.int64).T
+            times = stamps * unit - origin
+            shown = (discarded == 0) & (times > -1e-6)
+            keyframes = stamps[keys == 1]
+            steps = np.diff(times[shown])
+            if not (
+                shown.any() and len(keyframes) and np.all((steps > 0) & (steps < LONGEST_FRAME))
+            ):
+                raise IrregularError
+            end = times[-1] + max(durations[-1] * unit, 1 / float(video.rate))
+            if abs(times[shown][0]) > 1e-6 or not video.was_whole(origin, end):
+                raise IrregularError
+        latest = np.searchsorted(keyframes, stamps[shown], "right") - 1
+        return cls(path, size, float(end), stamps[shown], times[shown], keyframes[latest.clip(0)])
+
+    @property
+    def keyframes(self) -> Ints:
+        return np.flatnonzero(self.stamps == self.starts)
+
+    def sampled(self, fps: float | None) -> Ints:
+        """Choose a frame from each 1/fps of a second: the first, or at low rates a keyframe."""
+        if not fps:
+            return np.arange(len(self.times))
+        interval = intervals(self.times, fps)
+        numbers, chosen = np.unique(interval, return_index=True)
+        if fps <= SNAP_FPS:
+            with_keyframe, first = np.unique(interval[self.keyframes], return_index=True)
+            chosen[np.searchsorted(numbers, with_keyframe)] = self.keyframes[first]
+        return chosen
+
+    def stretches(self, wanted: Ints) -> Iterator[Stretch]:
+        """Split some frames at keyframes into parts, each ending on the next one's first frame.
+
+        The parts depend on the video alone, so results do not depend on who reads them.
+        """
+        times = self.times[wanted]
+        cuts = [0]
+        for row in np.flatnonzero(np.diff(self.starts[wanted])) + 1:
+            long_enough = times[row] - times[cuts[-1]] >= STRETCH_SECONDS
+            leaves_enough = times[-1] - times[row] >= STRETCH_SECONDS / 2
+            if long_enough and leaves_enough and row - cuts[-1] >= STRETCH_FRAMES:
+                cuts.append(int(row))
+        for first, last in pairwise([*cuts, len(wanted) - 1]):
+            yield self.stretch(wanted[first : last + 1])
+
+    def stretch(self, wanted: Ints) -> Stretch:
+        span = slice(wanted[0], wanted[-1] + 1)
+        return Stretch(self.path, wanted, self.stamps[span], self.times[span], self.starts[span])
+
+
+def intervals(times: Floats | float, fps: float) -> Ints:
+    """Number the 1/fps of a second that each time is in, allowing for rounding."""
+    return np.asarray(np.add(times, 1e-3) * fps, int)
