@@ -125,3 +125,20 @@ def test_init_names_a_rule_that_would_keep_the_workspace_out_of_git(pattern, tmp
     with pytest.raises(SmilereelError, match="git check-ignore -v"):
         init_workspace(tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == {".git", ".gitignore"}
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        '{descriptors: ["NAME"]}  # the encoder, as ever\r\n',
+        "\n    descriptors:\n    - NAME\n    components: 8\n",
+    ],
+)
+def test_the_old_default_descriptor_is_replaced_once(setting, tmp_path):
+    text = f"train:\n  svm: {{descriptors: [encoder]}}\n  grader: {setting}".encode()
+    params = tmp_path / "params.yaml"
+    (tmp_path / ".gitignore").write_text(OLD_IGNORE)
+    for expected in (b"reader", b"encoder"):  # the second time, somebody has chosen it
+        params.write_bytes(text.replace(b"NAME", b"encoder"))
+        upgrade(Workspace(tmp_path))
+        assert params.read_bytes() == text.replace(b"NAME", expected)

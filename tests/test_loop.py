@@ -17,6 +17,7 @@ from helpers.cli import run
 from helpers.cli import smilereel as command
 from helpers.workspaces import background, champion, git, models, processes_in, publish, set_params
 from smilereel.config.params import Params
+from smilereel.labels.dataset import Dataset
 from smilereel.processes import free_port
 from smilereel.workspace.init import TEMPLATES, init_workspace, params_file
 
@@ -62,9 +63,13 @@ def test_a_result_can_be_traced_to_its_model_data_and_parameters(retrained):
     assert version.run_id == training["mlflow_run"] and "Model card" in version.description
     assert {"figure4.png", "card.md"} <= {a.path for a in client.list_artifacts(version.run_id)}
     parent = f"tags.mlflow.parentRunId = '{version.run_id}'"
-    methods = {
-        r.info.run_name: r for r in client.search_runs([training["mlflow_experiment"]], parent)
-    }
+    nested = client.search_runs([training["mlflow_experiment"]], parent)
+    methods = {run.info.run_name: run for run in nested if "chosen" not in run.data.tags}
+    candidates = {run.info.run_name: run.data for run in nested if "chosen" in run.data.tags}
+    assert {"smile: starter", "smile: scale curve"} <= set(candidates)
+    [chosen] = [data for data in candidates.values() if data.tags["chosen"] == "true"]
+    assert chosen.metrics["cv_mae"] < candidates["smile: starter"].metrics["cv_mae"] / 2
+    assert client.get_run(version.run_id).info.run_name.startswith("version 2: train on ")
     assert set(methods) == {"gp", "kpls", "pls", "svr"}
     assert methods["kpls"].data.params["kernel_size"] == "400"
     for method in methods.values():
@@ -157,6 +162,8 @@ def test_a_clone_pulls_the_champion_and_trains_the_very_same_model(
         "dvc",
         "exp",
         "run",
+        "--name",
+        "bare",
         "-S",
         "train.prior=none",
         "-S",
@@ -164,6 +171,7 @@ def test_a_clone_pulls_the_champion_and_trains_the_very_same_model(
         cwd=clone,
         **identity,
     )
+    assert registry(clone).search_runs(["1"], "run_name LIKE 'bare: train on %'")
     assert "gp.test.mae" in run("dvc", "metrics", "diff", cwd=clone).stdout
     assert list(models(clone)) == ["starter", "2"] and champion(clone) == "2"
 
@@ -209,13 +217,21 @@ def test_mlflow_serves_the_champion_on_photos(retrained, workspace, group_photo)
     )
 
 
-def test_the_demo_shows_pictures_and_then_an_honest_refusal(tmp_path):
+def test_the_demo_shows_pictures_and_then_a_promotion_judged_on_other_people(tmp_path):
     nobody = {"GIT_CONFIG_GLOBAL": tmp_path / "none", "GIT_CONFIG_NOSYSTEM": 1}
     teams = dict.fromkeys(
         ("MLFLOW_TRACKING_URI", "PREFECT_API_URL"), f"http://127.0.0.1:{free_port()}"
     )
     said = command("demo", cwd=tmp_path, **nobody, **teams).stdout
-    assert said.index("5 faces") < said.index("apex.jpg") < said.index("was refused")
-    assert "more labels" in said
+    assert said.index("5 faces") < said.index("apex.jpg") < said.index("is the new champion")
+    root = tmp_path / "demo"
+    faces = Dataset.load(root / "data/faces").table
+    assert (faces.groupby("subject")["split"].nunique() == 1).all()
+    assert faces.groupby("split")["subject"].nunique().to_dict() == {"train": 1, "validation": 11}
+    before, after = (
+        smilereel.score(root / "data/videos/group", model=model).apex.group
+        for model in ("starter", root / "models/2")
+    )
+    assert after - before == pytest.approx(1, abs=0.4)
     assert len(list(tmp_path.glob("demo/results/*/apex.jpg"))) == 3
     assert not processes_in(tmp_path)

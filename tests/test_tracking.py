@@ -1,7 +1,11 @@
 """Versions: how they are compared, what MLflow shows of them, and how one is rebuilt."""
 
 import json
+import re
+import shutil
+from dataclasses import replace
 
+import pandas as pd
 import pytest
 from mlflow import MlflowClient
 
@@ -9,12 +13,16 @@ from helpers.cli import run
 from helpers.cli import smilereel as command
 from helpers.workspaces import champion, git, models, publish, set_params
 from smilereel.labels.dataset import Dataset
+from smilereel.pipeline import gate, train
+from smilereel.pipeline.ingest import ingest_labels
 from smilereel.pipeline.mirror import mirror_if_changed
 from smilereel.registry import versions
 from smilereel.registry.mirror import LAST_PLACED, mirror
 from smilereel.scoring.choice import choose_model
 from smilereel.storage import files
+from smilereel.training import parts
 from smilereel.training.evaluate import evaluate
+from smilereel.workspace.init import init_workspace
 from smilereel.workspace.layout import Workspace
 
 
@@ -103,3 +111,70 @@ def test_a_colleague_sees_a_versions_metrics_and_rebuilds_it_from_its_commit(
     run("dvc", "repro", "--force", cwd=clone)
     assert files.sha256(clone / "data/trained/model.npz") == training["digest"]
     assert not list(clone.glob(".smilereel/prefect*"))  # DVC started no server
+
+
+def test_evaluate_compares_versions_and_points_out_a_mistake(workspace):
+    faces = Dataset.load(workspace / "data/faces").split("train").table
+    place = faces.loc[faces["smile"].idxmin(), "place"]
+    table = workspace / "data/labels/team/team.csv"
+    lines = table.read_text().splitlines()
+    row = int(re.findall(r"\d+", place)[-1]) - 1
+    lines[row] = re.sub(",[^,]*", ",Thrilled", lines[row], count=1)
+    table.write_text("\n".join(lines))
+
+    said = command("evaluate", cwd=workspace).stdout
+    errors = dict(re.findall(r"(?m)^(2|starter) +([\d.]+)", said))
+    assert float(errors["2"]) < 0.3 and float(errors["starter"]) > 0.7
+    curve = [float(error) for error in re.findall(r"labels  MAE ([\d.]+)", said)]
+    assert len(curve) == 5 and curve[-1] < curve[0] / 2 and "likely to help" in said
+    assert f"mistakes: 1.\n  {place}: labelled 5" in said
+
+
+def test_other_labels_judge_without_being_kept_or_having_been_trained_on(workspace, team_labels):
+    before = sorted(workspace.glob("data/**/*")), git(workspace, "diff")
+    said = command("evaluate", "v2", "starter", "--labels", team_labels, cwd=workspace).stdout
+    sides = models(workspace)["2"]["training"]["faces"]
+    judged = sides["validation"] + sides["test"]
+    assert f"same {judged} faces of team.csv, without {sides['train']} that" in said
+    assert (sorted(workspace.glob("data/**/*")), git(workspace, "diff")) == before
+    assert "There are: starter, 2" in command("evaluate", "7", cwd=workspace, ok=False).stderr
+
+
+def test_only_the_parts_that_won_are_promoted_as_a_version_of_their_own(
+    data, tmp_path, empty_mlflow, capsys
+):
+    """Learnt from some people and judged on others, with an action unit that nobody labelled."""
+    here = init_workspace(tmp_path / "workspace")
+    shutil.copy(empty_mlflow, here.root)
+    set_params(here.root, train={"rivals": False}, ingest={"scales": {"strict": "0-5"}})
+    rows = pd.read_csv(data / "genki/smiles.csv").query("split == 'train'")
+    rows = rows.groupby("image", as_index=False)["smile"].max().sample(220, random_state=1)
+    strict = {
+        "image": [data / "genki" / name for name in rows["image"]],
+        "subject": rows["image"],
+        "smile": (rows["smile"] - 1).clip(lower=0),
+    }
+    pd.DataFrame(strict).to_csv(here.labels / "strict.csv", index=False)
+    ingest_labels(here)
+    fitted = train.fit(here, here.params.train)
+    starter = choose_model("starter").bundle
+    unjudged = starter.action_units | {"AU01": starter.action_units["AU02"]}
+    bundle = fitted.challenger.bundle.model_copy(update={"action_units": unjudged})
+    challenger = replace(fitted.challenger, bundle=bundle)
+    train.record(here, replace(fitted, challenger=challenger), here.trained)
+
+    for may_promote, outcome in ((False, "ready"), (True, "promoted"), (True, "promoted")):
+        gate.judge(here, gate.register(here, here.trained), may_promote)
+        outcomes = [version.decision.outcome for version in versions.versions(here)]
+        assert outcomes == ["refused", outcome]
+    assert capsys.readouterr().out.count("Version 3 is the new champion") == 1
+    promoted = choose_model(None, workspace=here).bundle
+    assert parts.is_same("smile", promoted, bundle) and parts.is_same("AU01", promoted, starter)
+    pictures = [set((here.models / name / "pictures.txt").read_text().split()) for name in "23"]
+    assert pictures[0] == pictures[1] and (here.models / "3.dvc").exists()
+    mirror(here)
+    entry = registry(here.root).get_model_version_by_alias("smilereel", "champion")
+    logged = registry(here.root).get_run(entry.run_id)
+    assert logged.info.run_name == "version 3: parts of 2 on starter"
+    figures = versions.versions(here)[1].training.metrics
+    assert logged.data.metrics["test_mae"] < figures.of("starter").test.mae - 0.15

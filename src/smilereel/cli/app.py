@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from smilereel import __version__
-from smilereel.cli import demo, forget, models, score, select, servers, workspace
+from smilereel.cli import demo, evaluate, forget, models, score, select, servers, workspace
 from smilereel.cli.output import complain
 from smilereel.errors import SmilereelError
 
@@ -30,6 +30,7 @@ for command in (
     workspace.train,
     workspace.retrain,
     workspace.rescore,
+    evaluate.evaluate,
     workspace.compare,
     forget.forget,
     servers.dashboard,

@@ -5,14 +5,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from smilereel.errors import SmilereelError
 from smilereel.expressions import SMILE
 from smilereel.labels.dataset import FACES, Dataset
-from smilereel.labels.values import TEST, VALIDATION
+from smilereel.labels.values import TEST, TRAIN, VALIDATION
+from smilereel.pipeline.stages import pending_inputs
 from smilereel.registry.metrics import Figures
-from smilereel.registry.versions import PICTURES, versions
+from smilereel.registry.versions import MISTAKES, PICTURES, versions
 from smilereel.scoring.choice import STARTER, Champion, Model, choose_model
 from smilereel.storage import files
 from smilereel.wording import plural
@@ -100,3 +102,15 @@ def held_out_figures(workspace: Workspace) -> HeldOutFigures:
     with suppress(OSError):
         files.write(cache, measured.model_dump_json())
     return measured
+
+
+def probable_mistakes(workspace: Workspace) -> pd.DataFrame:
+    """List the doubted training labels: the last training's if current, or else a new fit's."""
+    from smilereel.training.challenger import fit_smile, starter_for
+
+    listed = workspace.trained / MISTAKES
+    if listed.exists() and pending_inputs(workspace, "train") is None:
+        return pd.read_csv(listed, converters={"place": files.from_cell})
+    settings = workspace.params.train.resolved()
+    faces = Dataset.load(workspace.faces).split(TRAIN)
+    return fit_smile(faces, settings, starter_for(settings)).mistakes

@@ -8,12 +8,14 @@ from smilereel.labels.dataset import Dataset
 from smilereel.registry.mlflow_store import start_run, tracking
 from smilereel.registry.training_files import Fitted, save_training, write_dvc_metrics
 from smilereel.registry.training_log import log_training, run_name
-from smilereel.registry.versions import UNTRAINED
+from smilereel.registry.versions import MISTAKES, UNTRAINED
 from smilereel.storage import files
 from smilereel.training.challenger import fit_challenger, why_untrainable
 from smilereel.training.comparison import Comparison, compare
+from smilereel.wording import plural
 from smilereel.workspace import release
 from smilereel.workspace.layout import Workspace
+from smilereel.workspace.runs import say
 
 
 def train(workspace: Workspace) -> None:
@@ -43,8 +45,14 @@ def fit(workspace: Workspace, settings: TrainSettings) -> Fitted:
     """Fit a challenger, and compare it with the starter and the baselines."""
     settings = settings.resolved()
     dataset = Dataset.load(workspace.faces)
-    bundle = fit_challenger(dataset, settings, workspace.params.ingest.expressions).bundle
-    return Fitted(settings, dataset, bundle, compare(bundle, dataset, settings.rivals))
+    challenger = fit_challenger(dataset, settings, workspace.params.ingest.expressions)
+    for candidate in challenger.candidates:
+        if candidate.chosen:
+            say(workspace, f"Cross-validation chose, for {candidate.part}: {candidate.name}.")
+    for note in challenger.notes:
+        say(workspace, note)
+    comparison = compare(challenger.bundle, dataset, settings.rivals)
+    return Fitted(settings, dataset, challenger, comparison)
 
 
 def record(workspace: Workspace, fitted: Fitted, out: Path) -> None:
@@ -54,6 +62,9 @@ def record(workspace: Workspace, fitted: Fitted, out: Path) -> None:
         log_training(workspace, training, fitted, out)
     (out / UNTRAINED).unlink(missing_ok=True)
     _finish(workspace, out, fitted.comparison)
+    if out == workspace.trained and (doubted := len(fitted.challenger.mistakes)):
+        listed = (out / MISTAKES).relative_to(workspace.root)
+        say(workspace, f"{listed} lists {plural(doubted, 'label')} that may be mistaken.")
 
 
 def _finish(workspace: Workspace, out: Path, comparison: Comparison | None) -> None:

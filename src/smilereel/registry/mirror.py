@@ -11,7 +11,7 @@ from smilereel.registry.metrics import GP
 from smilereel.registry.mlflow_store import log_origin, tracking
 from smilereel.registry.model_card import LIMITS
 from smilereel.registry.packaging import log_model
-from smilereel.registry.versions import CARD, Version, versions
+from smilereel.registry.versions import CARD, MERGED_FROM, MERGED_ONTO, Training, Version, versions
 from smilereel.scoring.choice import STARTER, Champion
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
@@ -71,8 +71,7 @@ class _Registry:
                 "data_hash": training.data_hash,
                 "git_commit": training.git_commit,
             }
-            known = self._run_if_known(training.mlflow_run)
-            with mlflow.start_run(known, self.experiment, None if known else "pulled") as run:
+            with self._run_for(training) as run:
                 self._register(path, run.info.run_id, tags, path.with_name(CARD).read_text())
         entry = self.entries[training.digest]
         self._describe(entry, version)
@@ -101,6 +100,17 @@ class _Registry:
             self.client.set_registered_model_tag(self.name, LAST_PLACED, wanted)
         return f"{note} It now names {champion.version}." if was_moved else None
 
+    def _run_for(self, training: Training) -> mlflow.ActiveRun:
+        """Resume the run that trained a version, or else start one that stands for it."""
+        params = training.params
+        if MERGED_FROM in params:
+            name = f"parts of {params[MERGED_FROM]} on {params[MERGED_ONTO]}"
+        elif self._run_if_known(training.mlflow_run):
+            return mlflow.start_run(training.mlflow_run)
+        else:
+            name = "pulled"
+        return mlflow.start_run(experiment_id=self.experiment, run_name=name)
+
     def _register(self, bundle: Path, run_id: str, tags: dict[str, str], card: str) -> None:
         logged = log_model(bundle, tags["version"])
         self.entries[tags["digest"]] = self.client.create_model_version(
@@ -115,7 +125,7 @@ class _Registry:
         changes = dict(tags.items() - entry.tags.items())
         if changes and (run_id := self._run_if_known(entry.run_id)):
             if "described" in changes:
-                if run_id != version.training.mlflow_run:  # it was trained on another machine
+                if run_id != version.training.mlflow_run:  # it was pulled or merged
                     with mlflow.start_run(run_id):
                         log_origin(version.training, GP)
                 name = self.client.get_run(run_id).info.run_name

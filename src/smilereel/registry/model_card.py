@@ -4,7 +4,7 @@ from smilereel.expressions import SMILE
 from smilereel.models.adaptation import AdaptedGrader
 from smilereel.models.bundle import Bundle
 from smilereel.registry.metrics import Figures
-from smilereel.registry.versions import Training
+from smilereel.registry.versions import MERGED_FROM, MERGED_ONTO, Training
 
 LIMITS = """\
 ## Use and limits
@@ -13,7 +13,7 @@ LIMITS = """\
 - EU law (Regulation 2024/1689, Art. 5) bans inferring emotions at work and in education.
 - It builds on smilereel's starter weights, which were trained on research data sets and are for
   research and evaluation. The starter's smile grades and action units are model-labelled.
-- Faces in profile, hidden or tiny are not scored, and a tongue stuck out can be read as a laugh.
+- Faces that are hidden or tiny are not scored.
 - The figures hold for faces like the labelled ones. A rising share of unsure faces is a sign that
   new footage is not.
 """
@@ -43,6 +43,7 @@ def model_card(training: Training, bundle: Bundle) -> str:
         f"- Data `{training.data_hash}` (DVC), commit `{training.git_commit}`.",
         f"- Faces: {', '.join(f'{count} {side}' for side, count in training.faces.items())}, from "
         f"{len(training.by_source)} sources and {len(training.by_rater)} raters.",
+        *_parents(training),
         f"- SHA-256 `{training.digest}`.",
         "",
         "## Results",
@@ -53,6 +54,13 @@ def model_card(training: Training, bundle: Bundle) -> str:
         "",
         LIMITS,
     ])  # fmt: skip
+
+
+def _parents(training: Training) -> list[str]:
+    if MERGED_FROM not in training.params:
+        return []
+    challenger, champion = training.params[MERGED_FROM], training.params[MERGED_ONTO]
+    return [f"- It is model {champion}, with the parts of version {challenger} that beat it."]
 
 
 def _cell(figures: Figures, name: str) -> str:

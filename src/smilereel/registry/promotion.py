@@ -1,65 +1,74 @@
-"""Put a version before the gate, and act on the verdict."""
+"""Act on the gate's verdict, and record it with the version."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Self
 
-from smilereel.labels.dataset import Dataset
-from smilereel.labels.values import VALIDATION
 from smilereel.registry.versions import Decision, Outcome, Version, promote_winner
-from smilereel.scoring.choice import Champion, choose_model
+from smilereel.scoring.choice import Champion
 from smilereel.workspace.dvc import content_hash
 from smilereel.workspace.layout import Workspace
 
 
-def decide(workspace: Workspace, version: Version, may_promote: bool) -> Decision | None:
-    """None if there is nothing new to decide."""
-    champion, params, earlier = Champion.of(workspace), workspace.params, version.decision
-    basis = f"{content_hash(workspace, workspace.faces)} {params.gate.model_dump_json()}"
-    if champion.version == version.version:
-        if earlier is None or earlier.outcome != "ready":
+@dataclass(frozen=True)
+class Judging:
+    """The state of a workspace in which versions are judged."""
+
+    workspace: Workspace
+    champion: Champion
+    basis: str  # the faces and the gate's settings
+    may_promote: bool
+
+    @classmethod
+    def now(cls, workspace: Workspace, may_promote: bool) -> Self:
+        faces = content_hash(workspace, workspace.faces)
+        basis = f"{faces} {workspace.params.gate.model_dump_json()}"
+        return cls(workspace, Champion.of(workspace), basis, may_promote)
+
+    def has_settled(self, version: Version) -> bool:
+        """Tell whether judging the version again could change nothing."""
+        decision = version.decision
+        if decision is None or decision.basis != self.basis:
+            return False
+        return not (decision.outcome == "ready" and self.may_promote)
+
+    def confirm(self, version: Version) -> Decision | None:
+        """Complete the champion's record, if a crash or a person promoted it while it was ready."""
+        if version.decision is None or version.decision.outcome != "ready":
             return None
-        return _record(workspace, version, earlier.model_copy(update={"outcome": "promoted"}))
-    if earlier and earlier.basis == basis and not (earlier.outcome == "ready" and may_promote):
-        return None
-    from smilereel.training.approvals import approved_moments
-    from smilereel.training.gate import judge  # scikit-learn is slow to import
+        return self._save(version, version.decision.model_copy(update={"outcome": "promoted"}))
 
-    challenger, holder = (
-        choose_model(v, workspace=workspace) for v in (version.version, champion.version)
-    )
-    validation = Dataset.load(workspace.faces).split(VALIDATION)
-    verdict = judge(
-        challenger.bundle,
-        holder.bundle,
-        validation,
-        params.gate,
-        params.ingest.validation_share,
-        approved_moments(workspace),
-    )
+    def refuse(self, version: Version, reason: str) -> Decision:
+        return self._record(version, "refused", reason)
 
-    def record(outcome: Outcome, why: str = "") -> Decision:
+    def accept(self, version: Version, reason: str) -> Decision:
+        """Promote a winner, unless something says that it must wait."""
+        if self.champion.paused:
+            paused = "Promotion has been paused since the rollback."
+            return self._record(version, "waiting", f"{reason} {paused}")
+        if not self.workspace.params.gate.automatic:
+            return self._record(version, "waiting", f"{reason} Promotion waits for a person.")
+        ready = self._record(version, "ready", reason)
+        if not self.may_promote:
+            return ready
+        if promote_winner(self.workspace, version.version, beaten=self.champion.version):
+            return self._record(version, "promoted", reason)
+        overtaken = "Someone changed the champion while it was being judged."
+        return self._record(version, "waiting", f"{reason} {overtaken}")
+
+    def _record(self, version: Version, outcome: Outcome, reason: str) -> Decision:
         decision = Decision(
             outcome=outcome,
-            reason=verdict.reason + why,
-            against=champion.version,
+            reason=reason,
+            against=self.champion.version,
             at=datetime.now(UTC),
-            basis=basis,
+            basis=self.basis,
         )
-        return _record(workspace, version, decision)
+        return self._save(version, decision)
 
-    if not verdict.won:
-        return record("refused")
-    if not verdict.whole:
-        return record("waiting", " Only some of its parts won.")
-    if champion.paused:
-        return record("waiting", " Promotion has been paused since the rollback.")
-    if not params.gate.automatic:
-        return record("waiting", " Promotion waits for a person.")
-    ready = record("ready")
-    if not may_promote:
-        return ready
-    if promote_winner(workspace, version.version, beaten=champion.version):
-        return record("promoted")
-    return record("waiting", " Someone changed the champion while it was being judged.")
+    def _save(self, version: Version, decision: Decision) -> Decision:
+        version.model_copy(update={"decision": decision}).record(self.workspace)
+        return decision
 
 
 def announce(version: str, decision: Decision) -> str:
@@ -71,8 +80,3 @@ def announce(version: str, decision: Decision) -> str:
         "ready": f"won; the next retrain, or {command}, puts it in use",
     }
     return f"Version {version} {headline[decision.outcome]}. {decision.reason}"
-
-
-def _record(workspace: Workspace, version: Version, decision: Decision) -> Decision:
-    version.model_copy(update={"decision": decision}).record(workspace)
-    return decision

@@ -12,12 +12,13 @@ from smilereel.config.train import TrainSettings
 from smilereel.expressions import SMILE
 from smilereel.labels.dataset import Dataset, LabelReport
 from smilereel.labels.values import TRAIN
-from smilereel.models.bundle import FILE_NAME, Bundle
+from smilereel.models.bundle import FILE_NAME
 from smilereel.registry.metrics import GP, Metrics
 from smilereel.registry.model_card import model_card
-from smilereel.registry.versions import CARD, FIGURE_4, PICTURES, TRAINING, Training
+from smilereel.registry.versions import CARD, FIGURE_4, MISTAKES, PICTURES, TRAINING, Training
 from smilereel.storage import files
 from smilereel.training import plots
+from smilereel.training.challenger import Challenger
 from smilereel.training.comparison import Comparison
 from smilereel.workspace import dvc, git, release
 from smilereel.workspace.layout import Workspace
@@ -40,7 +41,7 @@ class Fitted:
 
     settings: TrainSettings
     dataset: Dataset
-    bundle: Bundle
+    challenger: Challenger
     comparison: Comparison
 
 
@@ -60,7 +61,7 @@ def save_training(
 
     for name in (TRAINING, FIGURE_4):
         (out / name).unlink(missing_ok=True)
-    fitted.bundle.save(out / FILE_NAME)
+    fitted.challenger.bundle.save(out / FILE_NAME)
     training = Training(
         digest=files.sha256(out / FILE_NAME),
         finished=datetime.now(UTC),
@@ -74,8 +75,12 @@ def save_training(
         by_rater=labels.by_rater,
         metrics=Metrics.model_validate(fitted.comparison.metrics),
     )
-    files.write(out / CARD, model_card(training, fitted.bundle))
+    files.write(out / CARD, model_card(training, fitted.challenger.bundle))
     files.write(out / PICTURES, "\n".join(fitted.dataset.split(TRAIN).table["picture"].unique()))
+    mistakes = fitted.challenger.mistakes.astype(str).assign(
+        place=lambda table: table["place"].map(files.as_cell)
+    )
+    files.write(out / MISTAKES, mistakes.to_csv(index=False, lineterminator="\n"))
     split, methods = training.metrics.ranking()
     if methods:
         errors = {name: figures.model_dump() for name, figures in methods.items()}

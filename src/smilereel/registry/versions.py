@@ -19,9 +19,11 @@ from smilereel.storage.records import Document
 from smilereel.workspace.layout import Workspace
 
 TRAINING, CARD, PICTURES = "training.json", "card.md", "pictures.txt"
-FIGURE_4 = "figure4.png"
+FIGURE_4, MISTAKES = "figure4.png", "mistakes.csv"
 UNTRAINED = "untrained.txt"  # in place of a model, when there are too few labels
 BY_THE_GATE, BY_COMMAND = "the automatic check", "someone at the command line"
+# Among a merged version's parameters: the challenger whose winning parts it has, and the champion.
+MERGED_FROM, MERGED_ONTO = "merged.from", "merged.onto"
 Outcome = Literal["promoted", "refused", "waiting", "ready"]
 
 
@@ -64,6 +66,14 @@ def versions(workspace: Workspace) -> list[Version]:
     """List the versions, oldest first and without the starter."""
     records = sorted(workspace.models.glob("[0-9]*.json"), key=lambda path: int(path.stem))
     return [Version.load(path) for path in records]
+
+
+def merged_from(workspace: Workspace, challenger: Version) -> Version | None:
+    """Give the latest version that holds a challenger's winning parts."""
+    for version in reversed(versions(workspace)):
+        if version.training.params.get(MERGED_FROM) == challenger.version:
+            return version
+    return None
 
 
 def add_version(workspace: Workspace, trained: Path) -> tuple[Version, bool]:

@@ -1,5 +1,8 @@
 """Bring a workspace that an earlier release made up to date."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
 
@@ -9,17 +12,37 @@ EXPORTS = (b"/selects/", b"stills/", b"apex.jpg", b"summary.jpg", b"reel.mp4", b
 
 
 def upgrade(workspace: Workspace) -> None:
-    """Mend the workspace's .gitignore. It is safe to repeat, and keeps people's own lines."""
-    path = workspace.root / ".gitignore"
-    before = path.read_bytes() if path.exists() else b""
-    newline = b"\r\n" if b"\r\n" in before else b"\n"
-    lines = [
-        HIDES_VERSIONS if line.strip() == HIDES_MODELS else line for line in before.splitlines()
-    ]
+    """Mend what release 0.1.0 wrote. It is safe to repeat, and keeps people's own lines."""
+    ignore = (workspace.root / ".gitignore").resolve()
+    content = ignore.read_bytes() if ignore.exists() else b""
+    # That line marks an old workspace, so it goes last, and a later choice of `encoder` stays.
+    if HIDES_MODELS in map(bytes.strip, content.splitlines()):
+        _use_the_reader(workspace.root / "params.yaml")
+    _mend_ignore_rules(ignore, content)
+
+
+def _use_the_reader(params: Path) -> None:
+    """Replace the grader's old default descriptor, which sees only faces that landmarks fit."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    with suppress(FileNotFoundError, YAMLError, LookupError, TypeError):  # no such setting
+        descriptors = YAML().load(params.read_bytes())["train"]["grader"]["descriptors"]
+        if descriptors == ["encoder"]:
+            lines = params.read_bytes().splitlines(keepends=True)
+            line, _ = descriptors.lc.item(0)
+            lines[line] = lines[line].replace(b"encoder", b"reader", 1)
+            files.write(params.resolve(), b"".join(lines))
+
+
+def _mend_ignore_rules(path: Path, content: bytes) -> None:
+    before = content.splitlines()
+    lines = [HIDES_VERSIONS if line.strip() == HIDES_MODELS else line for line in before]
     # A line that is negated or commented out is somebody's decision.
     decided = {line.strip().lstrip(b"!# ") for line in lines}
     missing = [pattern for pattern in EXPORTS if pattern not in decided]
     if missing:  # first, because later lines win, and those are people's own
         lines = [b"# Exported pictures and videos show faces.", *missing, b"", *lines]
-    if lines != before.splitlines():
-        files.write(path.resolve(), newline.join([*lines, b""]))
+    if lines != before:
+        newline = b"\r\n" if b"\r\n" in content else b"\n"
+        files.write(path, newline.join([*lines, b""]))
