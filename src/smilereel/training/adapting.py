@@ -193,7 +193,7 @@ def _fit_neighbourhood(examples: Examples, stds: Floats) -> tuple[Neighbourhood,
         distances[test] = distances_to(descriptors[train[is_anchor[train]]], descriptors[test])
     near, far = np.quantile(distances, [NEAR, FAR]) + [0, 1e-6]
     neighbourhood = Neighbourhood(
-        anchors=descriptors[is_anchor], near=near, far=far, least_std=np.quantile(stds, 0.05)
+        anchors=descriptors[is_anchor], near=near, far=far, least_std=float(np.quantile(stds, 0.05))
     )
     return neighbourhood, neighbourhood.weight_at(distances, stds)
 

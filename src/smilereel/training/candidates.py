@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import stdtrit
+from scipy.stats import rankdata, zscore
 
 from smilereel.arrays import Floats, Ints
 from smilereel.expressions import SMILE
 from smilereel.training.evaluate import Metrics, rank_among_smiles, rank_correlation, rounded
+from smilereel.training.targets import PRESENT
 
 CONFIDENCE = 0.975
-RANKING_WORSENING = 0.01
 LEAST_EVIDENCE = 2.6  # standard errors of a correlation
 
 
@@ -80,13 +81,16 @@ class Contest:
         return bool(correlation * np.sqrt(len(self.labels)) > LEAST_EVIDENCE)
 
     def _ranks_as_well(self, grades: Floats) -> bool:
-        """Tell whether smiles are ranked as well as by the first entry, the starter."""
+        """Tell whether smiles are ranked as well as by the starter, give or take chance."""
         _, first = next(iter(self._entries.values()))
-        ours = rank_among_smiles(self.labels, grades)
-        theirs = rank_among_smiles(self.labels, first)
-        if self.part != SMILE or ours is None or theirs is None:
+        if self.part != SMILE or rank_among_smiles(self.labels, grades) is None:
             return True
-        return ours >= theirs - RANKING_WORSENING
+        smiling = self.labels >= PRESENT
+        labels, ours, theirs = (
+            np.nan_to_num(zscore(rankdata(each[smiling]))) for each in (self.labels, grades, first)
+        )
+        gains = (np.square(theirs - labels) - np.square(ours - labels)) / 2  # in Spearman's rho
+        return bool(gains.mean() + gains.std() / np.sqrt(len(gains)) >= 0)
 
     def _is_clearly_better(self, grades: Floats, other: Floats) -> bool:
         """Make a one-sided t test of the gain, with each group of faces as one observation."""
