@@ -12,6 +12,7 @@ from prefect import flow
 from smilereel.errors import IncompleteError, SmilereelError
 from smilereel.pipeline import rescore as steps
 from smilereel.registry.mlflow_basics import TrackingError
+from smilereel.results.overview import write_overview
 from smilereel.results.result import Report
 from smilereel.review.queue import build_queue
 from smilereel.workspace.layout import Workspace
@@ -22,6 +23,7 @@ from .common import FLOW, named_task, reported
 plan = named_task(steps.plan, "find what to score")
 score = named_task(steps.score, "score", run_name="score {name}")
 refill_queue = named_task(build_queue, "refill the labelling queue")
+list_videos = named_task(write_overview, "list the videos")
 log_drift = named_task(steps.log_drift, "log the drift", retried=True)
 
 
@@ -41,6 +43,8 @@ def rescore(root: str, everything: bool = False, listed_in: str | None = None) -
             except Exception as error:  # even a crash, or a lost worker, fails one video only
                 problems.append(f"{path}: {error!r}")
         refill_queue(workspace)
+        if todo.names:
+            list_videos(workspace.results)
         if reports:
             try:
                 log_drift(workspace, steps.report_drift(workspace, reports), todo.model)

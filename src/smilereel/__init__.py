@@ -5,15 +5,23 @@
 """
 
 import os
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from smilereel.errors import SmilereelError
 
 if TYPE_CHECKING:
-    from smilereel.scoring.api import score
+    from smilereel.results.result import Moment, Result
+    from smilereel.scoring.api import load, score
 
-__all__ = ["SmilereelError", "score"]
+__all__ = ["Moment", "Result", "SmilereelError", "load", "score"]
 __version__ = "0.2.0"
+_LAZY = {
+    "Moment": "smilereel.results.result",
+    "Result": "smilereel.results.result",
+    "load": "smilereel.scoring.api",
+    "score": "smilereel.scoring.api",
+}
 
 # Each library reads its switch when it is imported, so these come before any of them.
 _NO_TELEMETRY = {
@@ -30,8 +38,10 @@ os.environ.update(_NO_TELEMETRY | {k: os.environ[k] for k in _NO_TELEMETRY if k 
 
 def __getattr__(name: str) -> Any:
     """Import the scorer on first use, so that `smilereel --help` answers at once."""
-    if name == "score":
-        from smilereel.scoring.api import score
-
-        return score
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name]), name)
     raise AttributeError(f"module 'smilereel' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

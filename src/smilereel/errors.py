@@ -9,6 +9,10 @@ class MediaError(SmilereelError):
     """A video or photo that cannot be read."""
 
 
+class InputError(SmilereelError, TypeError):
+    """Something given to a function that is not of a kind that it takes."""
+
+
 class DamagedError(SmilereelError):
     """A stored file that cannot be understood."""
 

@@ -40,6 +40,9 @@ def score(
     expression: Annotated[
         str | None, Option(metavar="NAME", help="Find this, not the smile: surprise, AU04 ...")
     ] = None,
+    annotate: Annotated[
+        bool, Option("--annotate", help="Also write annotated.mp4, with the faces marked.")
+    ] = False,
     workers: Annotated[
         int | None, Option(metavar="N", min=1, max=256, help="Processes to use. [one a core]")
     ] = None,
@@ -64,15 +67,21 @@ def score(
         expression=expression,
     )
     out = out or (workspace.results if workspace else Path("results"))
-    if not score_and_report(inputs, out, scorer, as_json, workers):
+    if not score_and_report(inputs, out, scorer, as_json, workers, annotate):
         raise Exit(1)
 
 
 def score_and_report(
-    inputs: list[Path], out: Path, scorer: Scorer, as_json: bool = False, workers: int | None = None
+    inputs: list[Path],
+    out: Path,
+    scorer: Scorer,
+    as_json: bool = False,
+    workers: int | None = None,
+    annotate: bool = False,
 ) -> bool:
     """Whether every input was scored whole."""
     from smilereel.media.sources import survey
+    from smilereel.results.overview import write_overview
     from smilereel.scoring.api import forgotten_in
     from smilereel.scoring.batch import Batch
 
@@ -94,6 +103,8 @@ def score_and_report(
         closing(batch.run(progress, workers)) as job,
     ):
         for source, result, reused in job:
+            if annotate and not isinstance(result, SmilereelError):
+                _annotate(result)
             if isinstance(result, SmilereelError):
                 complain(result)
             elif as_json:
@@ -101,7 +112,15 @@ def score_and_report(
             else:
                 print(describe(source.path, result, reused))
             whole = whole and not isinstance(result, SmilereelError) and result.report.complete
+    if out.is_dir() and (overview := write_overview(out)) and not as_json:
+        print(f"All the videos are listed in {overview}.")
     return whole
+
+
+def _annotate(result: Result) -> None:
+    from smilereel.results.annotation import annotate
+
+    annotate(result)
 
 
 def describe(path: Path, result: Result, reused: bool) -> str:

@@ -12,6 +12,7 @@ from smilereel.labels.importing import write_source
 from smilereel.media.identity import album_digest
 from smilereel.reporting.previews import preview_folder, previews_folder
 from smilereel.results import albums, store
+from smilereel.results.overview import OVERVIEW, write_overview
 from smilereel.results.pictures import write_pictures, write_timeline
 from smilereel.results.result import Result
 from smilereel.review.faces import CROPS
@@ -35,6 +36,9 @@ def erase(erasure: Erasure) -> None:
         _take_photos_out(album, erasure.forgotten)
     for result in erasure.results:
         store.remove(result)
+    for folder, names in erasure.inventory.folders.items():
+        if OVERVIEW in names:
+            write_overview(folder)
     _erase_previews(erasure, workspace)
     build_queue(workspace)
     for folder in erasure.inventory.folders:  # a killed run may have left half a picture

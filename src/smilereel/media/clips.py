@@ -1,6 +1,7 @@
-"""Write excerpts of videos and photos, one after another, as H.264 with sound."""
+"""Write H.264 with sound: excerpts one after another, or a video drawn over."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, repeat
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.container import OutputContainer
 
 from smilereel.arrays import Floats, Image
 from smilereel.media.framing import Subject, plan_crops, reframed
@@ -20,6 +22,8 @@ from smilereel.storage import files
 FADE_SECONDS = 0.15
 CLICK_SECONDS = 0.005  # a fade this short is not heard, but keeps a cut from clicking
 BT709 = 1
+TICK = Fraction(1, 90_000)
+SOUND_BLOCK = 30 * SAMPLE_RATE  # samples read at once
 
 
 @dataclass(frozen=True)
@@ -35,17 +39,8 @@ def write_clip(
     path: Path, excerpts: Sequence[Excerpt], size: Size, rate: Fraction, draft: bool = False
 ) -> None:
     """Cut sound at the very times of the pictures. A draft is quick, and its sound as recorded."""
-    size = max(size[0] // 2 * 2, 2), max(size[1] // 2 * 2, 2)
-    quality = {"preset": "ultrafast", "crf": "28"} if draft else {"preset": "veryfast", "crf": "19"}
-    with (
-        files.replacing(path) as aside,
-        av.open(aside, "w", options={"movflags": "faststart"}) as out,
-    ):
-        video = out.add_stream("libx264", rate, quality)
-        codec = video.codec_context
-        codec.width, codec.height = size
-        codec.pix_fmt = "yuv420p"
-        codec.colorspace = codec.color_primaries = codec.color_trc = BT709
+    size = _even(size)
+    with _mp4(path, size, rate, draft) as (out, video):
         audio = out.add_stream("aac", SAMPLE_RATE, layout="stereo")
         frames = 0
         for excerpt in excerpts:
@@ -54,16 +49,70 @@ def write_clip(
             samples = sound_of(excerpt, last - first)
             if not draft:
                 samples = faded(levelled(samples), FADE_SECONDS)
-            sound = av.AudioFrame.from_ndarray(samples, "fltp", "stereo")
-            sound.sample_rate = SAMPLE_RATE
-            sound.pts = first
-            out.mux(audio.encode(sound))
+            out.mux(audio.encode(_as_sound(samples, first)))
             for picture in pictures_of(excerpt, count, rate, size):
                 picture.pts = frames
                 picture.time_base = 1 / rate
                 out.mux(video.encode(picture))
                 frames += 1
         out.mux([*video.encode(), *audio.encode()])
+
+
+def write_video(path: Path, pictures: Iterable[tuple[float, Image]], like: Video) -> None:
+    """Write pictures at their own times, with the sound of the video that they were made from."""
+    rest = iter(pictures)
+    first = next(rest)
+    width, height = _even(like.size)
+    with _mp4(path, (width, height), like.rate, draft=False) as (out, video):
+        video.codec_context.time_base = TICK
+        audio = None
+        if like.container.streams.audio:
+            audio = out.add_stream("aac", SAMPLE_RATE, layout="stereo")
+        written = 0
+        for time, image in chain([first], rest):
+            picture = _as_frame(np.ascontiguousarray(image[:height, :width]))
+            picture.pts = round(time / TICK)
+            picture.time_base = TICK
+            out.mux(video.encode(picture))
+            while audio and time * SAMPLE_RATE - written > SOUND_BLOCK:
+                out.mux(audio.encode(_sound_from(like.path, written, SOUND_BLOCK)))
+                written += SOUND_BLOCK
+        out.mux(video.encode())
+        if audio:
+            last = max(round(like.end * SAMPLE_RATE) - written, 1)
+            out.mux([*audio.encode(_sound_from(like.path, written, last)), *audio.encode()])
+
+
+@contextmanager
+def _mp4(
+    path: Path, size: Size, rate: Fraction, draft: bool
+) -> Iterator[tuple[OutputContainer, av.VideoStream]]:
+    quality = {"preset": "ultrafast", "crf": "28"} if draft else {"preset": "veryfast", "crf": "19"}
+    with (
+        files.replacing(path) as aside,
+        av.open(aside, "w", options={"movflags": "faststart"}) as out,
+    ):
+        video = out.add_stream("libx264", rate, quality)
+        video.width, video.height = size
+        video.pix_fmt = "yuv420p"
+        codec = video.codec_context
+        codec.colorspace = codec.color_primaries = codec.color_trc = BT709
+        yield out, video
+
+
+def _even(size: Size) -> Size:
+    return max(size[0] // 2 * 2, 2), max(size[1] // 2 * 2, 2)
+
+
+def _sound_from(path: Path, first: int, samples: int) -> av.AudioFrame:
+    return _as_sound(read_sound(path, first / SAMPLE_RATE, samples), first)
+
+
+def _as_sound(samples: Floats, first: int) -> av.AudioFrame:
+    sound = av.AudioFrame.from_ndarray(samples, "fltp", "stereo")
+    sound.sample_rate = SAMPLE_RATE
+    sound.pts = first
+    return sound
 
 
 def pictures_of(

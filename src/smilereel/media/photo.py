@@ -51,15 +51,23 @@ class Photo:
                 if enough:
                     image.draft(None, within(image.size, enough))
                 ImageOps.exif_transpose(image, in_place=True)
-                rgb = np.asarray(_natural_colour(image))
-                profile = image.info.get("icc_profile")
+                return cls._of_upright(image, longest / max(image.size))
         except PIL.UnidentifiedImageError:
             raise MediaError(f"{name}: not a photo that smilereel can read") from None
         except PIL.Image.DecompressionBombError:
             raise MediaError(f"{name}: over the limit of {MAX_MEGAPIXELS} megapixels") from None
         except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
             raise MediaError(f"{name}: the photo cannot be read ({str(error).strip()})") from None
-        return cls(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), longest / max(rgb.shape[:2]), profile)
+
+    @classmethod
+    def of_image(cls, image: PIL.Image.Image, name: str) -> Self:
+        check_pixels(name, image.size, MAX_MEGAPIXELS)
+        return cls._of_upright(ImageOps.exif_transpose(image), 1)
+
+    @classmethod
+    def _of_upright(cls, image: PIL.Image.Image, zoom: float) -> Self:
+        bgr = cv2.cvtColor(np.asarray(_natural_colour(image)), cv2.COLOR_RGB2BGR)
+        return cls(bgr, zoom, image.info.get("icc_profile"))
 
     @cached_property
     def grey(self) -> Image:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import find_peaks, peak_widths
 
 from smilereel.arrays import Floats, Ints
+from smilereel.moments.peaks import tops
 from smilereel.moments.smoothing import runs
 
 LEAST_GRADE = 1.0
@@ -72,14 +72,8 @@ def _bridged(times: Floats, group: Floats) -> Floats:
 
 def _cores(times: Floats, curve: Floats, least: float) -> list[tuple[int, int]]:
     """The top of each peak that a real dip parts from its neighbours: a held smile is one."""
-    padded = np.pad(curve, 1)
-    peaks, found = find_peaks(padded, height=least, prominence=0.5)
-    dips = np.clip(0.4 * padded[peaks], 0.5, 1.25)
-    keep = found["prominences"] >= dips
-    bases = dips[keep], found["left_bases"][keep], found["right_bases"][keep]
-    _, _, left, right = peak_widths(padded, peaks[keep], 1, bases)
     cores: list[tuple[int, int]] = []
-    for first, last in zip(np.floor(left).astype(int), np.ceil(right).astype(int) - 2, strict=True):
+    for first, last in tops(curve, least):
         if cores and times[first] - times[cores[-1][1]] < BREATH_SECONDS:
             cores[-1] = min(first, cores[-1][0]), max(last, cores[-1][1])
         else:

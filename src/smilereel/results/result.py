@@ -15,15 +15,20 @@ from pydantic import BaseModel
 from smilereel.errors import DamagedError, MediaError, SmilereelError
 from smilereel.media.identity import Item
 from smilereel.media.kinds import is_photo
+from smilereel.media.picture import Picture
+from smilereel.results import events
 from smilereel.results.table import DECIMALS, Table, as_arrays, read_cells, read_csv
-from smilereel.storage.outputs import REPORT
+from smilereel.storage.outputs import EVENTS, REPORT
 from smilereel.storage.records import Document
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
 
 class Moment(BaseModel, frozen=True):
+    """A frame or a photo, with its group score from 0 to 5 and its number of scored faces."""
+
     frame: int
     time: float
     group: float
@@ -85,15 +90,24 @@ class Report(Document):
 
 
 class Result:
-    """`frames` and `faces` are pandas tables with the columns of the CSV files."""
+    """What `smilereel.score` found in a video or some photos.
+
+    `apex` and `summary` are the chosen moments, and `frames`, `faces` and `events` are pandas
+    tables with the columns of the CSV files. `report` is the content of result.json, and `folder`
+    is where it is saved, if it is.
+    """
 
     def __init__(
         self, report: Report, folder: Path | None, tables: dict[str, Table] | None = None
     ) -> None:
-        self.report, self.folder, self.tables = report, folder, tables or {}
+        self.report = report
+        self.folder = folder
+        self.tables = tables or {}
+        self.apex_picture: Picture | None = None  # kept if there is no file to read it from
 
     @classmethod
     def load(cls, folder: str | Path) -> Result:
+        """Read the result that is saved in a folder."""
         path = Path(folder) / REPORT
         if not path.exists():
             raise SmilereelError(f"{folder}: no finished result here")
@@ -102,25 +116,57 @@ class Result:
     def __repr__(self) -> str:
         return f"Result({self.report.source!r}, apex={self.apex!r})"
 
+    def _repr_html_(self) -> str:
+        from smilereel.results.notebook import as_html  # Matplotlib is slow to import
+
+        return as_html(self)
+
+    def plot(self, axes: Axes | None = None) -> Axes:
+        """Plot the group's score and a curve for each person, on new or given Matplotlib axes."""
+        from smilereel.results.notebook import plot
+
+        return plot(self, axes)
+
     @property
     def apex(self) -> Moment | None:
+        """The happiest moment, or None if no face was scored."""
         return self.report.apex
 
     @property
     def summary(self) -> list[Moment]:
+        """A few moments, in time order, that tell the story."""
         return self.report.summary
 
     @property
     def warnings(self) -> list[str]:
+        """What could not be read or scored, in sentences."""
         return self.report.warnings
 
     @cached_property
     def frames(self) -> pd.DataFrame:
+        """A row for each frame or photo that was scored, with its group score."""
         return self.table("frames")
 
     @cached_property
     def faces(self) -> pd.DataFrame:
+        """A row for each face in each frame, with its box, grade and standard deviation."""
         return self.table("faces")
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        """A row for each smile of each track: its onset, apex and offset in seconds, and peak."""
+        import pandas as pd
+
+        return pd.DataFrame(self.event_table()).round(DECIMALS)
+
+    def event_table(self) -> Table:
+        """The events as arrays. A result of format 1 has not saved them, so they are found now."""
+        if self.folder and not self.tables and (self.folder / EVENTS).exists():
+            cells = np.array(read_cells(self.folder / EVENTS, events.COLUMNS), float)
+            return events.as_table(cells)
+        tables = self.tables or self.read_tables()
+        seconds = self.report.settings["smoothing_seconds"]
+        return events.smile_events(tables["frames"], tables["faces"], self.report.duration, seconds)
 
     @cached_property
     def source(self) -> Path:
@@ -161,6 +207,7 @@ class Result:
         return self.items[moment.frame if moment and moment.photo else 0]
 
     def photo_path(self, name: str) -> Path:
+        """Where the photo of that name was when it was scored."""
         return self._album_folder / name
 
     @cached_property

@@ -17,7 +17,7 @@ from smilereel.results.pictures import write_pictures
 from smilereel.results.result import Report, Result
 from smilereel.results.table import write_csv
 from smilereel.storage import files
-from smilereel.storage.outputs import PICTURES, REPORT, RESULT_FILES, TABLES
+from smilereel.storage.outputs import EVENTS, PICTURES, REPORT, RESULT_FILES, TABLES
 
 LOCK = ".lock"  # it also marks the top of a results folder
 
@@ -135,6 +135,7 @@ def write_files(result: Result, folder: Path) -> None:
 def write_tables(result: Result, folder: Path) -> None:
     for name, table in result.tables.items():
         write_csv(table, folder / f"{name}.csv")
+    write_csv(result.event_table(), folder / EVENTS)
 
 
 def install(result: Result, aside: Path) -> None:
@@ -188,7 +189,7 @@ def _placed(result: Result, folder: Path) -> Result:
 
 
 def _copy_files(folder: Path, aside: Path) -> None:
-    for name in (*TABLES, *PICTURES):
+    for name in set(RESULT_FILES) - {REPORT}:
         if (folder / name).exists():
             shutil.copy2(folder / name, aside / name)
 

@@ -12,7 +12,8 @@ from smilereel.storage.records import Document
 REPORT = "result.json"
 TABLES = ("frames.csv", "faces.csv", "merit.csv")
 PICTURES = ("timeline.png", "apex.jpg", "summary.jpg")
-RESULT_FILES = (*TABLES, *PICTURES, REPORT)
+EVENTS, ANNOTATED = "events.csv", "annotated.mp4"  # a result may lack these
+RESULT_FILES = (*TABLES, *PICTURES, EVENTS, ANNOTATED, REPORT)
 
 MANIFEST, SELECTS, STILLS, REEL = ".selects.json", "selects.csv", "stills", "reel.mp4"
 
