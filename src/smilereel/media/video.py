@@ -62,7 +62,7 @@ class Video:
         except MediaError:
             self.container.close()
             raise
-        self.stream.thread_type = "AUTO"
+        self.stream.codec_context.thread_type = "AUTO"
         self.stream.codec_context.thread_count = threads or min((os.cpu_count() or 1) + 2, 16)
         self.rate = self._usual_rate()
         self.damage: list[str] = []
@@ -90,10 +90,10 @@ class Video:
         # A phone's motion photo has a second, larger track that holds a few stills.
         most = max(stream.frames for stream in decodable)
         films = [stream for stream in decodable if not 0 < stream.frames < most / 5]
-        stream = max(
-            films, key=lambda s: (Disposition.default in s.disposition, s.width * s.height)
+        stream = max(films, key=lambda s: (Disposition.default in s.disposition, _pixels(s)))
+        check_pixels(
+            self.path, (stream.codec_context.width, stream.codec_context.height), MAX_MEGAPIXELS
         )
-        check_pixels(self.path, (stream.width, stream.height), MAX_MEGAPIXELS)
         stream.codec_context.options = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}
         return stream
 
@@ -118,6 +118,11 @@ class Video:
         if self.stream.duration and self.stream.time_base:
             return float(self.stream.duration * self.stream.time_base)
         return (self.container.duration or 0) / av.time_base
+
+    @property
+    def pixels(self) -> int:
+        """How many a frame has, as stored."""
+        return _pixels(self.stream)
 
     @property
     def size(self) -> Size:
@@ -267,6 +272,10 @@ class Video:
         ticks = stored.dts if self._is_avi else stored.best_effort_timestamp
         unit = self.stream.time_base
         return None if ticks is None or unit is None else float(ticks * unit)
+
+
+def _pixels(stream: av.VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,5 @@
 """Tell takes of one scene and group from others by their colours, which recognise nobody."""
 
-import base64
-
 import cv2
 import numpy as np
 
@@ -28,13 +26,13 @@ def palette(picture: Image, faces: Floats) -> str:
         left, top, right, bottom = sides.clip(0).astype(int)
         is_person[top : bottom + 1, left : right + 1] = True
     both = np.r_[_histogram(lab.reshape(-1, 3)), _histogram(lab[is_person])]
-    return base64.b32encode(np.rint(255 * both).astype(np.uint8).tobytes()).decode()
+    return np.rint(255 * both).astype(np.uint8).tobytes().hex()
 
 
 def read_palette(text: str) -> Floats:
-    """Give (2, bins): the scene's and the people's, each of length 1."""
-    both = np.frombuffer(base64.b32decode(text), np.uint8).reshape(2, -1).astype(np.float32)
-    return np.asarray(both / np.maximum(np.linalg.norm(both, axis=1, keepdims=True), 1))
+    """Give (2, bins): the scene's and the people's, each a unit vector."""
+    both = np.frombuffer(bytes.fromhex(text), np.uint8).reshape(2, -1).astype(np.float32)
+    return both / 255
 
 
 def resemblance(one: Floats, others: Floats) -> Floats:

@@ -20,7 +20,7 @@ def effort(source: Source, settings: ScoreSettings) -> float:
     if source.photos:
         return PHOTO_SECONDS * len(source.photos)
     with suppress(MediaError), Video(source.path) as video:
-        megapixels = video.stream.width * video.stream.height / 1e6
+        megapixels = video.pixels / 1e6
         frames = video.duration * float(video.rate) * (SKIM_SHARE if settings.skim else 1)
         return frames * (FRAME_SECONDS + MEGAPIXEL_SECONDS * megapixels)
     return 0
