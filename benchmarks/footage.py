@@ -74,3 +74,8 @@ def album(folder, photos):
         else:
             (folder / f"{number}.jpg").hardlink_to(folder / f"{number % len(originals)}.jpg")
     return folder
+
+
+def seconds_of(path):
+    with av.open(path) as video:
+        return video.duration / av.time_base

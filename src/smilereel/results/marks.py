@@ -32,7 +32,7 @@ def mark_faces(image: Image, faces: Table, zoom: float = 1) -> None:
             colour = SCORED
             text = f"{grade:.1f} +/- {Z90 * faces[f'{SMILE}_std'][row]:.1f}"
         size = float(np.clip(width / 220, 0.3, largest))
-        cv2.rectangle(image, (x, y), (x + width, y + height), colour, max(round(3 * size), 1))
+        cv2.rectangle(image, (x, y), (x + width, y + height), colour, max(round(4 * size), 1))
         # The number has a tab of its own, so that it does not read as a grade.
         left = _tab(image, f"#{faces['face_id'][row]}", max(x, 0), y + height, size, DARK)
         _tab(image, text, left, y + height, size, colour)
