@@ -12,6 +12,7 @@ import pytest
 
 import smilereel
 from helpers.media import write_tracks, write_video
+from helpers.shoots import bare_workspace
 from smilereel.cli.score import score_and_report
 from smilereel.media.photo import Photo
 from smilereel.media.shots import Shots
@@ -19,6 +20,7 @@ from smilereel.media.sources import survey
 from smilereel.media.video import Video
 from smilereel.scoring.api import make_scorer
 from smilereel.selects.ranking import ranked
+from smilereel.workspace.footage import find_footage
 
 BLANK = np.zeros((36, 64, 3), np.uint8)
 
@@ -82,6 +84,14 @@ def test_only_a_raw_file_without_its_photo_is_complained_of(tmp_path, capsys):
     assert survey([tmp_path]).unreadable == [tmp_path / "DSC_3.NEF"]
     assert score_and_report([tmp_path], tmp_path / "results", make_scorer(None))
     assert "DSC_1.NEF and 1 other: raw twins" in capsys.readouterr().err
+
+
+def test_a_raw_twin_is_no_problem_in_a_workspace(tmp_path):
+    here = bare_workspace(tmp_path)
+    touch(here.videos, "DSC_1.NEF", "DSC_1.JPG")
+    said = []
+    sources, problems = find_footage(here, said.append)
+    assert len(sources) == 1 and not problems and "raw twins" in said[0]
 
 
 @pytest.mark.parametrize("stills_first", [False, True])

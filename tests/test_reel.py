@@ -108,6 +108,12 @@ def test_sound_is_level_from_any_track_and_fades_at_the_cuts(tmp_path):
     assert np.abs(np.c_[parts[..., :960], parts[..., -960:]]).max() < 0.015
 
 
+def test_a_slower_source_shows_nothing_from_past_its_cut(tmp_path):
+    clip = write_video(tmp_path / "a.mp4", [GREY] * 24 + [GREY * 0] * 24, 24)
+    write_clip(tmp_path / "reel.mp4", [Excerpt(clip, 0, 1)], (64, 36), Fraction(60))
+    assert np.array(read_frames(tmp_path / "reel.mp4")).min() > 100
+
+
 def test_flash_and_beep_stay_together_across_unlike_sources(tmp_path):
     def flashing(name, rate, size, silent=False, **options):
         frames = [

@@ -244,6 +244,16 @@ def test_a_photo_is_copied_and_a_frame_is_dated(smile_frames, group, tmp_path):
     assert set(Manifest.of(out).unchanged(out)) == written > {"edit/cut.edl"}
 
 
+def test_results_without_looks_or_palettes_are_still_ranked_and_exported(shoot, tmp_path):
+    results = shutil.copytree(shoot / "results", tmp_path / "results")
+    for table in results.rglob("merit.csv"):
+        pd.read_csv(table, dtype=str).drop(columns=["looks", "palette"]).to_csv(table, index=False)
+    old, new = (selected(folder, tmp_path / "out") for folder in (results, shoot / "results"))
+    assert sorted(old["time"]) == sorted(new["time"])
+    for name, length in (("A/C0001", 4), ("photos", 2)):
+        assert len(summary_of(Result.load(results / "footage" / name), length).moments) == length
+
+
 def test_a_saved_result_gives_its_summary_at_any_length(shoot):
     result = Result.load(shoot / "results/footage/A/C0001")
     assert summary_of(result, 1) == ([result.apex], None)

@@ -16,7 +16,7 @@ from smilereel.media.framing import Subject, plan_crops, reframed
 from smilereel.media.photo import Photo
 from smilereel.media.picture import Picture, Size, letterboxed
 from smilereel.media.sound import SAMPLE_RATE, faded, levelled, read_sound
-from smilereel.media.video import Video
+from smilereel.media.video import SAME_TIME, Video
 from smilereel.storage import files
 
 FADE_SECONDS = 0.15
@@ -122,17 +122,19 @@ def pictures_of(
     if excerpt.still:
         [image] = _framed(iter([Photo.read(excerpt.path, 2 * max(size))]), excerpt, times[:1], size)
         return repeat(_as_frame(image), count)
-    return map(_as_frame, _framed(_nearest(excerpt.path, times), excerpt, times, size))
+    return map(_as_frame, _framed(_nearest(excerpt, times), excerpt, times, size))
 
 
-def _nearest(path: Path, times: Floats) -> Iterator[Picture]:
-    with Video(path) as video:
+def _nearest(excerpt: Excerpt, times: Floats) -> Iterator[Picture]:
+    """The source's frame for each time, but none from past the end, where there may be a cut."""
+    end = excerpt.start + excerpt.seconds - SAME_TIME
+    with Video(excerpt.path) as video:
         next(video.frames())
         frames = video.frames_from(float(times[0]))
         shown = next(frames)
         coming = next(frames, None)
         for time in times:
-            while coming and coming.time - time <= time - shown.time:
+            while coming and coming.time < end and coming.time - time <= time - shown.time:
                 shown, coming = coming, next(frames, None)
             yield shown
 

@@ -36,15 +36,15 @@ def read_sound(path: Path, start: float, samples: int) -> Floats:
         joins = video.joins()
         streams = [stream for stream in video.container.streams.audio if stream.codec_context]
         channels = {stream.index: stream.codec_context.channels for stream in streams}
-    mix = np.zeros((2, samples), np.float32)
+    heard = []
     for index, count in channels.items():
         track = _read_track(path, index, video.origin + start, samples, joins)
         is_live = np.abs(track).max(1) > SILENCE
         if is_live.any():
-            mix += track[is_live]  # a lone microphone is heard on both sides
+            heard.append(np.broadcast_to(track[is_live], track.shape))  # a lone side goes to both
             if count > 1:
                 break
-    return mix
+    return np.mean(heard, 0) if heard else np.zeros((2, samples), np.float32)
 
 
 def loudness(sound: Floats) -> float:

@@ -6,13 +6,14 @@ import numpy as np
 
 from smilereel.arrays import Bools, Column, Floats, Ints
 from smilereel.moments.likeness import BURST_PHOTOS, Likeness
-from smilereel.moments.smoothing import half_window, rolling
+from smilereel.moments.smoothing import half_window, rolling, runs
 from smilereel.moments.summary import centroids
 
 NEAREST_SECONDS = 0.5
 # Frames of one shot, with as many faces and nearly one score, are alike for longer.
 ALIKE_SECONDS, ALIKE_SCORE = 2.0, 0.4
-FAIR_LOOKS = 0.8  # of the looks of the video's better frames; anything less is not shown
+# No frame is shown whose looks are under these shares of its shot's and its video's better frames'.
+FAIR_IN_SHOT, FAIR_IN_VIDEO = 0.8, 0.5
 CLUSTER_WIDTH = 0.6  # how far from its centroid a score still stands for its cluster
 HELD_SECONDS = 0.6  # a frame is judged with its neighbours over this long
 NEW_SHOT = 1.5  # the preference for a shot that the summary does not yet show
@@ -30,7 +31,7 @@ def tell_story(frames: Mapping[str, Column], merit: Mapping[str, Column], length
     typical = np.exp(-(((scores - centres[cluster]) / CLUSTER_WIDTH) ** 2) / 2)
     even_gap = max(np.ptp(times[scored]) / length, NEAREST_SECONDS)
 
-    is_open = scored & (looks >= FAIR_LOOKS * np.quantile(looks[scored], 0.8))
+    is_open = _is_fair(looks, shots, scored)
     poise = looks**2 if "sketch" in merit else looks * _held(times, scores, looks)
     is_shown = np.zeros(len(scores), bool)  # whether a chosen frame is in the same shot
     gap = np.full(len(scores), np.inf)
@@ -57,11 +58,21 @@ def tell_story(frames: Mapping[str, Column], merit: Mapping[str, Column], length
 
 
 def _looks(frames: Mapping[str, Column], merit: Mapping[str, Column]) -> Floats:
-    """Format 1 did not rate looks, so there they are only how many of the people are shown."""
+    """Format 1 did not rate looks, so for its videos they are the share of the people shown."""
     if "looks" in merit:
         return np.asarray(np.nan_to_num(merit["looks"]))
+    if "sketch" in merit:
+        return np.ones(len(merit["sketch"]))
     counts = frames["n_faces"]
     return np.asarray(np.minimum(counts / np.median(counts[counts > 0]), 1))
+
+
+def _is_fair(looks: Floats, shots: Ints, scored: Bools) -> Bools:
+    rows = np.flatnonzero(scored)
+    least = np.full(len(looks), np.inf)
+    for shot in runs(shots[rows]):
+        least[rows[shot]] = FAIR_IN_SHOT * np.quantile(looks[rows[shot]], 0.8)
+    return np.asarray(looks >= np.maximum(least, FAIR_IN_VIDEO * np.quantile(looks[rows], 0.8)))
 
 
 def _held(times: Floats, scores: Floats, looks: Floats) -> Floats:

@@ -25,7 +25,7 @@ class Plan:
 
 def plan(workspace: Workspace, everything: bool, listed_in: Path | None) -> Plan:
     """Find the footage that needs scoring, among all of it or a JSON list of paths."""
-    sources, problems = footage.find_footage(workspace)
+    sources, problems = footage.find_footage(workspace, say)
     if listed_in:
         sources = _chosen(sources, json.loads(listed_in.read_bytes()))
         problems = []

@@ -16,6 +16,8 @@ from smilereel.moments.vote import vote
 from smilereel.results.result import Moment, Result, Track
 from smilereel.results.table import DECIMALS, Table, as_arrays
 
+SHORTER = "The summary has"
+
 
 class Summary(NamedTuple):
     moments: list[Moment]
@@ -25,8 +27,9 @@ class Summary(NamedTuple):
 def summary_of(result: Result, length: int) -> Summary:
     """Give a result's summary at any length, without scoring again."""
     settings = result.report.settings
-    if length == settings["summary_frames"] == len(result.summary):
-        return Summary(result.summary, None)
+    if length == settings["summary_frames"]:
+        reasons = (warning for warning in result.warnings if warning.startswith(SHORTER))
+        return Summary(result.summary, next(reasons, None))
     frames, merit = as_arrays(result.table("frames")), as_arrays(result.table("merit"))
     return _summary(frames, merit, settings["preset"], length)
 
@@ -61,7 +64,7 @@ def _summary(frames: Table, merit: Table, preset: str, length: int) -> Summary:
         reason = "the rest are too like these, or show nobody clearly"
     if len(rows) == np.count_nonzero(~np.isnan(frames["group"])):
         reason = "no more have a scored face"
-    why = f"The summary has {len(rows)} of the {length} frames asked for: {reason}."
+    why = f"{SHORTER} {len(rows)} of the {length} frames asked for: {reason}."
     return Summary(
         [Moment.at(frames, row) for row in rows], why if 0 < len(rows) < length else None
     )

@@ -1,7 +1,7 @@
 """The workspace's footage: what needs scoring, and scoring one video of it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -32,13 +32,17 @@ class Scored:
     problem: str | None = None
 
 
-def find_footage(workspace: Workspace) -> tuple[list[Source], list[str]]:
-    """Every video and album, and what could not be looked at."""
+def find_footage(
+    workspace: Workspace, say: Callable[[str], None] = lambda _: None
+) -> tuple[list[Source], list[str]]:
+    """List every video and album, and what could not be looked at. `say` what is passed over."""
     own, *others = workspace.footage
     problems = [
         f"{folder}: no such folder (rescore.folders)" for folder in others if not folder.is_dir()
     ]
     found = survey(folder for folder in workspace.footage if folder.is_dir())
+    for note in found.notes:
+        say(note)
     problems += found.problems
     problems += [f"{path}: camera raw files cannot be read" for path in found.unreadable]
     sources = [
