@@ -26,7 +26,7 @@ def palette(picture: Image, faces: Floats) -> str:
         left, top, right, bottom = sides.clip(0).astype(int)
         is_person[top : bottom + 1, left : right + 1] = True
     both = np.r_[_histogram(lab.reshape(-1, 3)), _histogram(lab[is_person])]
-    return np.rint(255 * both).astype(np.uint8).tobytes().hex()
+    return bytes(np.rint(255 * both).astype(np.uint8)).hex()
 
 
 def read_palette(text: str) -> Floats:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from smilereel.errors import SmilereelError
@@ -25,7 +26,7 @@ class Plan:
 
 def plan(workspace: Workspace, everything: bool, listed_in: Path | None) -> Plan:
     """Find the footage that needs scoring, among all of it or a JSON list of paths."""
-    sources, problems = footage.find_footage(workspace, say)
+    sources, problems = footage.find_footage(workspace, partial(say, workspace))
     if listed_in:
         sources = _chosen(sources, json.loads(listed_in.read_bytes()))
         problems = []
