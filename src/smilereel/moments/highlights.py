@@ -7,7 +7,6 @@ import numpy as np
 
 from smilereel.arrays import Floats, Ints
 from smilereel.moments.peaks import tops
-from smilereel.moments.smoothing import runs
 
 LEAST_GRADE = 1.0
 BRIDGED_SECONDS = 1.5  # a face lost for less than this does not end its smile
@@ -43,47 +42,62 @@ def episodes(
     The apex has the most `value`, and must have some. The score must be seen to stay at `least`
     or more for a while.
     """
-    seconds_up = (ends - times) * (group >= least)
-    for rows in runs(shots):
-        if np.nan_to_num(group[rows]).max() < least:
-            continue
-        curve = _bridged(times[rows], group[rows])
-        cores = _cores(times[rows], curve, least)
-        for index, (first, last) in enumerate(cores):
-            apex = first + int(value[rows[first : last + 1]].argmax())
-            if value[rows[apex]] <= 0:
-                continue
-            # Each may grow halfway to its neighbour.
-            low = (cores[index - 1][1] + first) // 2 + 1 if index else 0
-            high = (last + cores[index + 1][0]) // 2 if index + 1 < len(cores) else len(rows) - 1
-            onset = _foot(times, curve, rows, first, low)
-            offset = _foot(times, curve, rows, last, high)
-            if seconds_up[rows[onset : offset + 1]].sum() >= SHORTEST_SECONDS:
-                yield Episode(*map(int, rows[[onset, apex, offset]]))
+    curve = _bridged(times, shots, group)
+    first, last = np.array(_cores(times, shots, curve, least), int).reshape(-1, 2).T
+    # Each may grow halfway to its neighbour, and no further than its shot.
+    low = np.searchsorted(shots, shots[first])
+    high = np.searchsorted(shots, shots[last], "right") - 1
+    halfway = (last[:-1] + first[1:]) // 2
+    share_a_shot = low[:-1] == low[1:]
+    low[1:] = np.where(share_a_shot, halfway + 1, low[1:])
+    high[:-1] = np.where(share_a_shot, halfway, high[:-1])
+    onsets = _feet(times, curve, first, low)
+    offsets = _feet(times, curve, last, high)
+    seconds_up = np.r_[0, np.cumsum((ends - times) * (group >= least))]
+    lasts = seconds_up[offsets + 1] - seconds_up[onsets] >= SHORTEST_SECONDS - 1e-6
+    for onset, start, end, offset in np.c_[onsets, first, last, offsets][lasts].tolist():
+        apex = start + int(value[start : end + 1].argmax())
+        if value[apex] > 0:
+            yield Episode(onset, apex, offset)
 
 
-def _bridged(times: Floats, group: Floats) -> Floats:
+def _bridged(times: Floats, shots: Ints, group: Floats) -> Floats:
+    """Draw the curve across brief gaps within a shot, and at 0 across the others."""
     seen = np.flatnonzero(~np.isnan(group))
-    after = np.searchsorted(seen, np.arange(len(group))).clip(0, len(seen) - 1)
-    gap = times[seen[after]] - times[seen[(after - 1).clip(0)]]
-    filled = np.interp(times, times[seen], group[seen], left=0, right=0)
-    return np.where(np.isnan(group), filled * (gap < BRIDGED_SECONDS), group)
+    lost = np.flatnonzero(np.isnan(group))
+    curve = np.nan_to_num(group)
+    if len(seen):
+        place = np.searchsorted(seen, lost)
+        before, after = seen[(place - 1).clip(0)], seen[place.clip(0, len(seen) - 1)]
+        is_brief = (before < after) & (times[after] - times[before] < BRIDGED_SECONDS)
+        bridged = lost[is_brief & (shots[before] == shots[after])]
+        curve[bridged] = np.interp(times[bridged], times[seen], group[seen])
+    return curve
 
 
-def _cores(times: Floats, curve: Floats, least: float) -> list[tuple[int, int]]:
-    """The top of each peak that a real dip parts from its neighbours: a held smile is one."""
+def _cores(times: Floats, shots: Ints, curve: Floats, least: float) -> list[tuple[int, int]]:
+    """The top of each peak that a real dip or a cut parts from the others: a held smile is one."""
+    cuts = np.flatnonzero(np.diff(shots)) + 1
+    rows = np.insert(np.arange(len(curve)), cuts, cuts).tolist()
     cores: list[tuple[int, int]] = []
-    for first, last in tops(curve, least):
-        if cores and times[first] - times[cores[-1][1]] < BREATH_SECONDS:
-            cores[-1] = min(first, cores[-1][0]), max(last, cores[-1][1])
-        else:
-            cores.append((first, last))
+    for left, right in tops(np.insert(curve, cuts, 0), least):
+        first, last = rows[left], rows[right]
+        if cores:
+            start, end = cores[-1]
+            if shots[first] == shots[end] and times[first] - times[end] < BREATH_SECONDS:
+                cores[-1] = min(first, start), max(last, end)
+                continue
+        cores.append((first, last))
     return cores
 
 
-def _foot(times: Floats, curve: Floats, rows: Ints, edge: int, limit: int) -> int:
-    """From a core's edge, down the slope to where it has nearly levelled out."""
-    path = np.arange(edge, limit + 1) if limit >= edge else np.arange(edge, limit - 1, -1)
-    path = path[:400][np.abs(times[rows[path[:400]]] - times[rows[edge]]) <= SLOPE_SECONDS]
-    lowest = curve[path].min()
-    return int(path[np.argmax(curve[path] <= lowest + 0.1 * (curve[edge] - lowest))])
+def _feet(times: Floats, curve: Floats, edges: Ints, limits: Ints) -> Ints:
+    """From each core's edge, go down the slope to where it has nearly levelled out."""
+    earliest = np.searchsorted(times, times[edges] - SLOPE_SECONDS)
+    latest = np.searchsorted(times, times[edges] + SLOPE_SECONDS, "right") - 1
+    reach = (limits.clip(earliest, latest) - edges)[:, None]
+    steps = np.arange(np.abs(reach).max(initial=0) + 1)
+    paths = edges[:, None] + np.sign(reach) * np.minimum(steps, np.abs(reach))
+    lowest = curve[paths].min(1, keepdims=True)
+    is_level = curve[paths] <= lowest + 0.1 * (curve[edges, None] - lowest)
+    return np.asarray(paths[np.arange(len(edges)), is_level.argmax(1)])
