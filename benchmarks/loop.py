@@ -2,9 +2,11 @@
 
 import base64
 import json
+import os
 import sys
 import urllib.request
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,7 @@ from smilereel.geometry import CHIP, jitter
 from smilereel.labels.dataset import Dataset, LabelReport
 from smilereel.pretraining import augment
 from smilereel.registry.versions import versions
+from smilereel.servers.prefect_server import connected
 from smilereel.training.challenger import fit_challenger
 from smilereel.training.comparison import compare
 from smilereel.workspace.layout import Workspace
@@ -68,7 +71,7 @@ def tables():
             rows.append(
                 (
                     name,
-                    f"{sum(c.seconds for c in costs):.0f} s, "
+                    f"{sum(c.seconds for c in costs):.1f} s, "
                     f"{max(c.megabytes for c in costs):,.0f} MB",
                 )
             )
@@ -81,6 +84,8 @@ def tables():
             (SMILEREEL, "retrain"),
         )
         row("`retrain` with nothing changed", (SMILEREEL, "retrain"))
+        with patch.dict(os.environ), connected(Workspace(root)):
+            row("The same, with Prefect running already", (SMILEREEL, "retrain"))
         row("The same faces by `train --preset paper`", (SMILEREEL, "train", "--preset", "paper"))
         row(
             "34,000 augmented faces: GP and rivals",
@@ -98,7 +103,7 @@ def tables():
 
         methods = [("GENKI test MAE (95% interval)", "GP", "KPLS", "PLS", "SVR")]
         for name, version in zip(
-            ("Encoder", "PHOG + LPQ (`paper`)"), versions(Workspace(root)), strict=True
+            ("Reader", "PHOG + LPQ (`paper`)"), versions(Workspace(root)), strict=True
         ):
             ranked = version.training.metrics.ranking().methods
             figures = (ranked[method.lower()] for method in methods[0][1:])

@@ -1,15 +1,16 @@
 """Crashes and outages. Each time the champion still scores, and the next run recovers unaided."""
 
-import json
 import os
 import shutil
 import sys
+from contextlib import chdir
 
 import pytest
 
 import smilereel
 from helpers.cli import run, unavailable
 from helpers.cli import smilereel as command
+from helpers.prefect import flow_runs, of_run
 from helpers.workspaces import background, champion, models, processes_in, set_params, wait_until
 from smilereel.labels.dataset import LabelReport
 from smilereel.processes import free_port
@@ -22,9 +23,8 @@ from smilereel.workspace.runs import history
 
 def assert_sound(root, photo):
     """What is there is whole, and the model in use works."""
-    assert json.loads(
-        command("score", photo, "--json", "--out", root.parent / "check", cwd=root).stdout
-    )["apex"]
+    with chdir(root):
+        assert smilereel.score(photo).apex
     for folder in result_folders(root / "results"):
         result = Result.load(folder)
         assert len(result.frames) == result.report.frames and (folder / "summary.jpg").exists()
@@ -48,9 +48,8 @@ def test_sigkill_at_each_step_of_a_retrain(
         ".smilereel/progress/*",  # scoring
     )
     for sign in signs:
-        servers = (
-            {} if sign in signs[:2] else prefect_api
-        )  # at first, one of its own to leave behind
+        # At first it has a server of its own to leave behind.
+        servers = {} if sign in signs[:2] else prefect_api
         with background("smilereel", "retrain", cwd=root, **servers) as (retrain, log):
             wait_until(lambda sign=sign: any(root.glob(sign)) or retrain.poll() is not None)
             assert retrain.poll() is None, log.read_text()
@@ -61,7 +60,7 @@ def test_sigkill_at_each_step_of_a_retrain(
         assert_sound(root, group_photo)
     assert "killed" in history(Workspace(root))[0].problems[0]
 
-    command("retrain", cwd=root)
+    command("retrain", cwd=root, **prefect_api)
     assert (
         list(models(root)) == ["starter", "2"]
         and models(root)["2"]["decision"]["outcome"] == "promoted"
@@ -70,7 +69,9 @@ def test_sigkill_at_each_step_of_a_retrain(
     assert LabelReport.load(root / "data/faces").faces == len(
         list(team_labels.parent.glob("photos/*"))
     )
-    assert [entry.text for entry in journal.entries(Workspace(root), "comment")] == ["keep me"]
+    assert [entry.text for entry in journal.entries(Workspace(root), journal.Comment)] == [
+        "keep me"
+    ]
 
 
 # Dies at its nth rename or delete, which are the only moments at which a result changes.
@@ -128,6 +129,13 @@ def test_servers_that_are_down(workspace, short_smile, group_photo, with_prefect
         "MLflow failed: it is not answering"
         in command("retrain", cwd=workspace, ok=False, **down).stderr
     )
+    [training] = [run for run in flow_runs(workspace) if run["name"].startswith("train")]
+    tries = wait_until(
+        lambda: [
+            t["run_count"] for t in of_run("task_runs", training) if t["state_type"] == "FAILED"
+        ]
+    )
+    assert tries == [3]
     assert Result.load(workspace / "results/new").report.model == "2"
     assert "next retrain" in command("models", "rollback", cwd=workspace, **down).stderr
     assert_sound(workspace, group_photo)
@@ -138,7 +146,8 @@ def test_a_damaged_model_is_restored_from_dvc_or_else_named(workspace, group_pho
     model = workspace / "models/2/model.npz"
     whole = model.read_bytes()
     model.write_bytes(whole[:5000] + bytes(100) + whole[5100:])
-    assert_sound(workspace, group_photo)
+    command("score", group_photo, cwd=workspace)
+    assert model.read_bytes() == whole
     shutil.rmtree(workspace / ".dvc/cache")
     model.write_bytes(whole[:5000])
     assert "model.npz: damaged" in command("score", group_photo, cwd=workspace, ok=False).stderr
@@ -188,4 +197,5 @@ def test_a_full_disk(workspace, crying_then_smiling, tmp_path, with_prefect):
         done.stderr
     )
     assert done.stderr.lower().count("space left") >= 3
-    assert '"rows": 237' in done.stdout and "result.json" in done.stdout
+    rows = LabelReport.load(workspace / "data/faces").rows
+    assert f'"rows": {rows + 1}' in done.stdout and "result.json" in done.stdout

@@ -1,7 +1,6 @@
 """What Prefect shows of a run, how a run stops, and who is told."""
 
 import json
-import os
 import re
 import shutil
 import signal
@@ -11,12 +10,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 import cv2
-import httpx
 import numpy as np
 import pytest
 
 from helpers.cli import run
 from helpers.cli import smilereel as command
+from helpers.prefect import flow_runs, of_run
 from helpers.workspaces import background, set_params, wait_until
 from smilereel import SmilereelError
 from smilereel.pipeline import rescore
@@ -29,21 +28,6 @@ from smilereel.workspace.drift import find_alarms
 from smilereel.workspace.layout import Workspace
 from smilereel.workspace.notify import notify
 from smilereel.workspace.runs import history
-
-
-def ask(what, **filters):
-    url = f"{os.environ['PREFECT_API_URL']}/{what}/filter"
-    return httpx.post(url, json=filters, timeout=60).raise_for_status().json()
-
-
-def flow_runs(root):
-    """The runs in one workspace, oldest first."""
-    runs = ask("flow_runs", sort="START_TIME_DESC")
-    return [run for run in reversed(runs) if run["parameters"].get("root") == str(root)]
-
-
-def of_run(what, run):
-    return ask(what, flow_runs={"id": {"any_": [run["id"]]}})
 
 
 @pytest.fixture

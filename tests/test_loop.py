@@ -119,7 +119,9 @@ def test_a_model_trained_on_shuffled_labels_is_refused(
     assert "Version 2 was refused" in command("retrain", cwd=root).stdout
     assert champion(root) == "starter" and models(root)["2"]["decision"]["outcome"] == "refused"
     assert int(registry(root).get_model_version_by_alias("smilereel", "champion").version) == 1
-    assert len(list(root.glob("data/labels/.linked/*"))) == len(table)  # DVC has the pictures too
+    assert len(list(root.glob("data/labels/.linked/*.jpg"))) == len(
+        table
+    )  # DVC has the pictures too
 
 
 def test_a_rollback_holds_until_the_next_promote(workspace, short_smile, with_prefect):
@@ -129,7 +131,9 @@ def test_a_rollback_holds_until_the_next_promote(workspace, short_smile, with_pr
     command("models", "rollback", cwd=workspace)
     assert scoring_model() == "starter"
     assert int(registry(workspace).get_model_version_by_alias("smilereel", "champion").version) == 1
-    set_params(workspace, train={"rivals": False, "grader": {"components": 8}})
+    set_params(workspace, train={"rivals": False})
+    table = workspace / "data/labels/team/team.csv"
+    table.write_text("\n".join(table.read_text().splitlines()[:-8]))  # for another model
     assert "paused since the rollback" in command("retrain", cwd=workspace).stdout
     assert champion(workspace) == "starter" and report(workspace, "smile")["model"] == "2"
 

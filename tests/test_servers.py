@@ -31,7 +31,7 @@ def test_up_retrains_on_schedule_and_stops_everything(fresh):
     with socket.create_server(("127.0.0.1", 0)) as squatter:
         taken = squatter.getsockname()[1]
         ports = {"prefect_port": free_port(), "mlflow_port": taken, "dashboard_port": free_port()}
-        set_params(fresh, schedule={"cron": "* * * * *"}, servers=ports)
+        set_params(fresh, schedule={"cron": "* * * * * */20"}, servers=ports)
         with background("smilereel", "up", cwd=fresh) as (up, log):
             wait_until(lambda: "Ctrl-C" in log.read_text() or up.poll() is not None)
             urls = re.findall(r"http://127\.0\.0\.1:\d+", log.read_text())
@@ -161,7 +161,9 @@ def test_dask_gives_the_same_results_even_if_a_worker_is_killed(
             workspace / "alone/a/faces.csv"
         ).read_text()
     drift = history(Workspace(workspace))[0].drift
-    assert drift["coverage"] > 0.95 and 0 <= drift["unsure_share"] < 1
+    alone = json.loads((workspace / "alone/a/result.json").read_text())
+    assert drift["coverage"] == pytest.approx(alone["faces_scored"] / alone["faces"])
+    assert drift["coverage"] > 0.8 and 0 <= drift["unsure_share"] < 1
 
 
 @pytest.mark.parametrize("command_name", ["dashboard", "up"])

@@ -21,7 +21,7 @@ START_SECONDS = 180
 
 
 def environment(changes: Mapping[str, str] | None = None) -> dict[str, str]:
-    """DVC finds a stage's `smilereel` on PATH, so this installation's comes first."""
+    """Give a child's environment, in which this installation's commands come first on PATH."""
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     return {**os.environ, "PATH": path, **(changes or {})}
 
@@ -30,7 +30,7 @@ def environment(changes: Mapping[str, str] | None = None) -> dict[str, str]:
 def tethered(
     module: Sequence[str], cwd: Path, output: IO[Any] | int, env: Mapping[str, str] | None = None
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """`python -m module ...`, stopped with all its children when the block or this process ends."""
+    """Run `python -m module ...`, and stop it and its children when the block or process ends."""
     tether = [sys.executable, "-P", str(Path(__file__).with_name("tether.py"))]
     with subprocess.Popen(
         [*tether, sys.executable, "-P", "-m", *module],
@@ -41,7 +41,12 @@ def tethered(
         stderr=subprocess.STDOUT,
         start_new_session=True,  # Ctrl-C reaches us alone, and we stop things in order
     ) as process:
-        yield process
+        try:
+            yield process
+        finally:  # after Ctrl-C, Popen itself would not wait
+            assert process.stdin
+            process.stdin.close()
+            process.wait()
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ def server(
 
 
 def answers(url: str) -> bool:
-    """Whether a server is there. A refusal to let us in is an answer too."""
+    """Tell whether a server is there. A refusal to let us in is an answer too."""
     direct = [urllib.request.ProxyHandler({})] if f"//{LOOPBACK}:" in url else []
     try:
         urllib.request.build_opener(*direct).open(url, timeout=10).close()
@@ -87,7 +92,7 @@ def answers(url: str) -> bool:
 
 
 def free_port(first: int = 0, tries: int = 100, address: str = LOOPBACK) -> int:
-    """`first` or the next that is free; with 0, any."""
+    """Find a port: `first` or the next that is free, or with 0, any."""
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
     for port in range(first, first + tries):
         try:

@@ -8,7 +8,7 @@ from smilereel.labels.dataset import Dataset
 from smilereel.registry.mlflow_store import start_run, tracking
 from smilereel.registry.training_files import Fitted, save_training, write_dvc_metrics
 from smilereel.registry.training_log import log_training, run_name
-from smilereel.registry.versions import MISTAKES, UNTRAINED
+from smilereel.registry.versions import MISTAKES, UNTRAINED, versions
 from smilereel.storage import files
 from smilereel.training.challenger import fit_challenger, why_untrainable
 from smilereel.training.comparison import Comparison, compare
@@ -60,6 +60,9 @@ def record(workspace: Workspace, fitted: Fitted, out: Path) -> None:
     with start_run(workspace, run_name(fitted)) as run:
         training = save_training(workspace, out, fitted, run.run_id, run.experiment_id)
         log_training(workspace, training, fitted, out)
+    for version in versions(workspace):
+        if version.training.digest == training.digest:
+            say(workspace, f"Training gave the same model as version {version.version}.")
     (out / UNTRAINED).unlink(missing_ok=True)
     _finish(workspace, out, fitted.comparison)
     if out == workspace.trained and (doubted := len(fitted.challenger.mistakes)):

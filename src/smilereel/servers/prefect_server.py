@@ -65,5 +65,7 @@ def started(workspace: Workspace, port: int, schedules: bool) -> Iterator[Server
             server = stack.enter_context(
                 processes.server(name, module, workspace.state, workspace.state / "logs", settings)
             )
+            import prefect.flow_engine  # noqa: F401 (the caller needs it next, so load it meanwhile)
+
             server.wait_for(f"{origin}/api/health")
         yield server
