@@ -8,11 +8,10 @@ from scipy.stats import rankdata, zscore
 
 from smilereel.arrays import Floats, Ints
 from smilereel.expressions import SMILE
-from smilereel.training.evaluate import Metrics, rank_among_smiles, rank_correlation, rounded
+from smilereel.training.evaluate import Metrics, follows, rank_among_smiles, rounded
 from smilereel.training.targets import PRESENT
 
 CONFIDENCE = 0.975
-LEAST_EVIDENCE = 2.6  # standard errors of a correlation
 
 
 @dataclass(frozen=True)
@@ -76,9 +75,7 @@ class Contest:
 
     @property
     def is_related(self) -> bool:
-        """Whether the labels follow the leader's grades at all. Shuffled labels do not."""
-        correlation = rank_correlation(self.labels, self.leading_grades)
-        return bool(correlation * np.sqrt(len(self.labels)) > LEAST_EVIDENCE)
+        return follows(self.labels, self.leading_grades, len(self.labels))
 
     def _ranks_as_well(self, grades: Floats) -> bool:
         """Tell whether smiles are ranked as well as by the starter, give or take chance."""

@@ -29,6 +29,7 @@ from smilereel.training.targets import (
 
 Metrics = dict[str, float]
 FEWEST_TO_RANK = 8
+LEAST_EVIDENCE = 2.6  # standard errors of a correlation
 
 
 def labelled(faces: Dataset, name: str) -> Dataset:
@@ -87,6 +88,11 @@ def rank_correlation(first: Floats, second: Floats) -> float:
     if not (np.ptp(first) and np.ptp(second)):
         return 0.0
     return float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])
+
+
+def follows(labels: Floats, grades: Floats, observations: int) -> bool:
+    """Tell whether labels rise with the grades by more than chance. Shuffled labels do not."""
+    return bool(rank_correlation(labels, grades) * np.sqrt(observations) > LEAST_EVIDENCE)
 
 
 def rank_among_smiles(truth: Floats, grades: Floats) -> float | None:

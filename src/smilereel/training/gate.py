@@ -13,7 +13,7 @@ from smilereel.expressions import EMOTION, EMOTIONS, SMILE
 from smilereel.labels.dataset import Dataset
 from smilereel.models.bundle import Bundle
 from smilereel.training import guards, parts
-from smilereel.training.evaluate import labelled, predict_part
+from smilereel.training.evaluate import follows, labelled, predict_part
 from smilereel.training.guards import Approval, Grades
 from smilereel.training.targets import PRESENT, Target, resampled_totals, target_called
 
@@ -114,7 +114,8 @@ def _judge_part(
     new = predict_part(challenger, faces, name)
     old = blind | predict_part(champion, faces, name)
     tallies = [target.tallies(truth, predictions) for predictions in (new, old, blind)]
-    finding = _compare(target, tallies, faces.groups, settings)
+    related = name == SMILE and follows(truth, new[SMILE], faces.groups.max() + 1)
+    finding = _compare(target, tallies, faces.groups, settings, related)
     if finding.outcome != "better" or name != SMILE:
         return finding
     grades = [Grades(each[SMILE], each[f"{SMILE}_std"]) for each in (new, old)]
@@ -125,9 +126,12 @@ def _judge_part(
 
 
 def _compare(
-    target: Target, tallies: list[Floats], groups: Ints, settings: GateSettings
+    target: Target, tallies: list[Floats], groups: Ints, settings: GateSettings, related: bool
 ) -> Finding:
-    """Compare the challenger's tallies with the champion's, and then with a blind guess's."""
+    """Compare the challenger's tallies with the champion's, and then with a blind guess's.
+
+    Where the labels are plainly `related` to the grades, it need only be ahead of that guess.
+    """
     if np.allclose(tallies[0], tallies[1], atol=1e-6):
         return Finding("unproven", f"{target.title}: it gives the same answers as the champion.")
     new, old, blind = (target.error(resampled_totals(each, groups)) for each in tallies)
@@ -139,7 +143,7 @@ def _compare(
         needed = f"{settings.confidence:.0%}"
         return Finding("unproven", f"{scores}. It won {wins:.0%} of resamples, and needs {needed}.")
     # On labels that are noise, giving every face the same answer beats a good champion.
-    if np.mean(new < blind) < settings.confidence:
+    if np.mean(new < blind) < (0.5 if related else settings.confidence):
         return Finding(
             "worse", f"{scores}, but one answer for every face does as well. Check the labels."
         )
