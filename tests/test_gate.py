@@ -116,7 +116,9 @@ def test_a_ruined_smile_does_not_come_in_with_better_emotions(starter, odd_emoti
     ruined = curved(fit_challenger(only_emotions, TrainSettings(), ()).bundle, [5, 0])
     for faces in (only_emotions, odd_emotions):  # the smile unjudged, and then judged
         found = verdict(ruined, starter, faces.split("validation"))
-        assert found.won and not found.whole and "stay the champion's: smile" in found.reason
+        assert (
+            found.won and not found.whole and "stay as the champion has them: smile" in found.reason
+        )
         assert parts.is_same("smile", found.bundle, starter)
         assert parts.is_same("emotion", found.bundle, ruined)
         assert not parts.is_same("emotion", found.bundle, starter)

@@ -56,17 +56,22 @@ def judge(
     }
     if not findings:
         return _refusal(champion, "It gives the same answers as the champion.")
+    # A part that nobody labelled needs no explaining, unless there is no other.
+    explained = [name for name in findings if len(labelled(validation, name))] or list(findings)
+    explained.sort(key=lambda name: findings[name].outcome != "better")
+    reasons = [findings[name].reason for name in explained]
     if any(finding.outcome == "better" for finding in findings.values()):
-        return _assemble(findings, challenger, champion)
-    return _refusal(champion, _reasons(findings, validation))
+        return _assemble(findings, reasons, challenger, champion)
+    return _refusal(champion, " ".join(reasons))
 
 
-def _assemble(findings: dict[str, Finding], challenger: Bundle, champion: Bundle) -> Verdict:
+def _assemble(
+    findings: dict[str, Finding], reasons: list[str], challenger: Bundle, champion: Bundle
+) -> Verdict:
     """Put the winning parts with the champion's others, on the networks of the better smile."""
     winners = [name for name, finding in findings.items() if finding.outcome == "better"]
     others = [name for name in findings if name not in winners]
-    said = [findings[name].reason for name in winners]
-    said += [findings[name].reason for name in others if findings[name].outcome == "worse"]
+    said = list(reasons)
     if SMILE not in winners:
         bundle = champion
         if not (taken := [n for n in winners if parts.can_move(n, challenger, champion)]):
@@ -85,7 +90,7 @@ def _assemble(findings: dict[str, Finding], challenger: Bundle, champion: Bundle
         if following := [name for name in others if name not in kept]:
             said.append(f"These change unproven, with its networks: {', '.join(following)}.")
     if kept:
-        said.append(f"These stay the champion's: {', '.join(kept)}.")
+        said.append(f"These stay as the champion has them: {', '.join(kept)}.")
     return Verdict(True, " ".join(said), bundle if kept else challenger, whole=not kept)
 
 
@@ -190,12 +195,6 @@ def _unjudged_emotions(challenger: Bundle, champion: Bundle, truth: Floats) -> l
         name for name in champion.emotions.classes if name not in challenger.emotions.classes
     ]
     return [name for name in dropped if np.sum(truth == EMOTIONS.index(name)) < FEWEST_POSITIVES]
-
-
-def _reasons(findings: dict[str, Finding], validation: Dataset) -> str:
-    """Join the findings, without those on parts that nobody labelled, if there are others."""
-    with_labels = [f for name, f in findings.items() if len(labelled(validation, name))]
-    return " ".join(finding.reason for finding in with_labels or findings.values())
 
 
 def _refusal(champion: Bundle, reason: str) -> Verdict:
