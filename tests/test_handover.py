@@ -9,6 +9,8 @@ from helpers.cli import run
 from helpers.cli import smilereel as command
 from helpers.workspaces import git, publish
 from smilereel import SmilereelError
+from smilereel.pipeline.ingest import ingest_labels
+from smilereel.pipeline.stages import pending_inputs
 from smilereel.registry.recovery import recover_versions
 from smilereel.scoring.choice import choose_model
 from smilereel.workspace import sync
@@ -142,3 +144,13 @@ def test_the_old_default_descriptor_is_replaced_once(setting, tmp_path):
         params.write_bytes(text.replace(b"NAME", b"encoder"))
         upgrade(Workspace(tmp_path))
         assert params.read_bytes() == text.replace(b"NAME", expected)
+
+
+def test_a_section_that_dvc_needs_is_asked_for_and_the_remedy_works(tmp_path):
+    workspace = init_workspace(tmp_path)
+    (tmp_path / "params.yaml").write_text("score: {fps: 5}\n")
+    with pytest.raises(SmilereelError, match="'ingest' are missing") as refusal:
+        ingest_labels(workspace)
+    (tmp_path / "params.yaml").write_text("\n".join(str(refusal.value).split("`")[1::2]))
+    ingest_labels(workspace)
+    assert pending_inputs(workspace, "ingest") is None and pending_inputs(workspace, "train")

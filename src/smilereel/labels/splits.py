@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from smilereel.labels.pinning import FOOTAGE
 from smilereel.labels.rows import Row
 from smilereel.labels.values import SPLITS, TEST, TRAIN, VALIDATION
@@ -51,6 +49,8 @@ def ties_of(rows: Sequence[Row], pictures: Sequence[str]) -> list[tuple[str, ...
 
 def group_pictures(claims: Iterable[Claim]) -> dict[str, str]:
     """Each picture's group: pictures are in one if any chain of ties joins them."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, for a run with no new label
+
     joined, pictures = DisjointSet(), set()
     for claim in claims:
         pictures.add(claim.picture)

@@ -20,6 +20,7 @@ class DvcError(SmilereelError):
 @contextmanager
 def repository(workspace: Workspace, create: bool = False) -> Iterator[Any]:
     """Open the workspace's DVC repository, and turn its errors into ours."""
+    from dvc.dependency.param import MissingParamsError
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
 
@@ -28,6 +29,11 @@ def repository(workspace: Workspace, create: bool = False) -> Iterator[Any]:
     try:
         with Repo.init(root) if create else Repo(root) as repo:
             yield repo
+    except MissingParamsError as error:
+        raise SmilereelError(
+            f"{error} DVC needs the keys that dvc.yaml names, even at their defaults: at least "
+            "`ingest: {expressions: []}` and `train: {}`."
+        ) from None
     except DvcException as error:
         cause = f": {error.__cause__}" if error.__cause__ else ""
         raise DvcError(" ".join(f"DVC failed: {error}{cause}".split())) from error
