@@ -78,4 +78,4 @@ servers:  # `smilereel up` and `smilereel dashboard`
   dashboard_port: 8501                # the review dashboard
   dashboard_address: "127.0.0.1"      # any other needs sign-in: see docs/dashboard.md
   editors: []                         # with sign-in, the e-mail addresses that may change things
-  upload_megabytes: 500               # largest upload; it is held in memory
+  upload_megabytes: 500               # largest file that can be uploaded

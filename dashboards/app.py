@@ -1,4 +1,4 @@
-"""The review dashboard. `smilereel dashboard` runs it in a workspace."""
+"""The review dashboard's pages, which server.py serves."""
 
 from pathlib import Path
 
@@ -6,9 +6,12 @@ import streamlit as st
 
 from smilereel.dashboards.parts import access, ui
 
-st.set_page_config("smilereel", ":material/mood:", layout="wide")
-st.logo(str(Path(__file__).with_name("logo.svg")), size="large")
-st.html("<style>.stMainBlockContainer { max-width: 1280px; padding-top: 5rem }</style>")
+LOGO = str(Path(__file__).with_name("logo.svg"))
+
+# A Material icon for the tab would be fetched from the internet.
+st.set_page_config("smilereel", ui.STATIC / "icon.svg", layout="wide")
+st.logo(LOGO, size="large")
+st.html(ui.STATIC / "page.css")
 
 pages = [
     st.Page("views/videos.py", title="Videos", icon=":material/movie:", default=True),
@@ -23,4 +26,4 @@ page = st.navigation(pages, position="top")
 with ui.explaining_errors():
     access.admit()
     page.run()
-    access.footer()
+access.finish()

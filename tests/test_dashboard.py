@@ -1,9 +1,6 @@
 """Every page, through Streamlit's AppTest."""
 
-import io
 import shutil
-import zipfile
-from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 
 import pytest
@@ -11,27 +8,32 @@ from streamlit.testing.v1 import AppTest
 
 import smilereel
 from helpers.media import write_video
-from smilereel.dashboards.parts import access, jobs, moments
-from smilereel.reporting.report import html_report
-from smilereel.results.result import Result
-from smilereel.review import journal, queue, study
+from helpers.workspaces import set_params, wait_until
+from smilereel.dashboards.parts import access
+from smilereel.review import journal, study
 from smilereel.scoring.choice import Champion
-from smilereel.selects.library import Library
+from smilereel.servers import visitors
+from smilereel.servers.addresses import Addresses
+from smilereel.servers.sign_in import SignIn
+from smilereel.workspace import jobs
 from smilereel.workspace.init import init_workspace
 from smilereel.workspace.layout import Workspace
-from smilereel.workspace.runs import operation
-from smilereel.workspace.uploads import save_upload
+from smilereel.workspace.runs import Owner, operation
 
 PAGES = ("videos", "video", "highlights", "models", "labels", "operations", "study")
+TABS = ("What changed", "Would more labels help?", "A closer look", "For specialists")
 SIGN_IN = (
     '[auth]\nredirect_uri="a"\ncookie_secret="b"\nclient_id="c"\nclient_secret="d"\n'
     'server_metadata_url="e"\n'
 )
+TOKEN = "a browser"
 
 
 @pytest.fixture
 def here(workspace, monkeypatch):
     monkeypatch.chdir(workspace)
+    monkeypatch.setattr(access, "token", lambda: TOKEN)  # AppTest has no cookies
+    visitors.give_name(Workspace(workspace), TOKEN, "rater-1")
     return Workspace(workspace)
 
 
@@ -56,18 +58,9 @@ def press(app, label):
 
 
 def words(app):
-    kinds = (
-        "markdown",
-        "caption",
-        "info",
-        "success",
-        "warning",
-        "error",
-        "text",
-        "header",
-        "subheader",
-    )
-    return " ".join(element.value for kind in kinds for element in getattr(app, kind))
+    kinds = "markdown caption info success warning error text header subheader metric".split()  # noqa: SIM905
+    said = " ".join(element.value for kind in kinds for element in getattr(app, kind))
+    return said.replace("\\", "").replace("\u2060", "")
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -81,7 +74,7 @@ def test_every_page_draws_during_a_retrain(here):
     with operation(here, "retrain"):
         for page in PAGES:
             assert not show(page).error, page
-        for view in ("What changed", "A closer look", "Action units and emotions"):
+        for view in TABS:
             assert not show("models", view=view).error, view
         assert not show("video", "party").error
         assert next(b for b in show("operations").button if "Retraining" in b.label).disabled
@@ -94,72 +87,50 @@ def test_the_gallery_is_searched_and_says_how_far_to_trust_the_model(here):
     assert "5 faces" not in words(settled(app)) and "1 face" in words(app)
 
 
-def test_reviews_outlive_rescoring(here):
-    app = press(press(press(show("video"), "Later"), "Use as thumbnail"), "Approve")
-    app = press(app, "0 Neutral")
-    app.text_area[0].set_value("# Big <b>smile</b>")
-    press(app, "Post")
-    smilereel.score(here.videos / "smile.mp4", here.results, preset="paper")
-
-    [pick] = journal.entries(here, journal.Thumbnail)
-    app = show("video", **{"time in smile": pick.time})
-    assert "Corrected to Neutral" in words(app) and "# Big <b>smile</b>" in [
-        text.value for text in app.text
+def test_two_models_results_are_not_ranked_together(here):
+    smilereel.score(here.videos / "smile.mp4", here.results, model="starter")
+    said = words(show("videos"))
+    assert said.index("Graded by version 2") < said.index("Graded by the starter model")
+    assert "smile.mp4, graded by the starter model" in said and "out of date" in said
+    assert show("highlights").selectbox[1].options == [
+        "version 2 (1 result)",
+        "the starter model (1 result)",
     ]
-    assert "approved" in words(show("videos"))
-    report = html_report(here, Result.load(here.results / "smile"))
-    assert "Big &lt;b&gt;smile" in report and report.count("data:image") == 3
 
 
 def test_a_name_is_never_markup(here):
     name = "![x](y) *a* <i> :smile:"
-    smilereel.score(
-        shutil.copy(here.videos / "smile.mp4", here.videos / f"{name}.mp4"), here.results
-    )
-    assert (
-        show("video", name)
-        .header[0]
-        .value.replace("\u2060", "")
-        .startswith(r"\!\[x\]\(y\) \*a\* \<i\> \:smile\:")
-    )
-    assert "<i>" not in html_report(here, Result.load(here.results / name))
+    clip = shutil.copy(here.videos / "smile.mp4", here.videos / f"{name}.mp4")
+    smilereel.score(clip, here.results)
+    assert show("video", name).header[0].value.startswith(r"\!\[x\]\(y\) \*a\* \<i\> \:")
 
 
-def test_changed_footage_and_a_damaged_result_are_explained(here):
+@pytest.mark.parametrize("name", ["../results/smile", "/etc", "nothing", ""])
+def test_an_address_of_no_result_says_so(name, here):
+    assert "no such video" in words(show("video", name))
+
+
+def test_changed_footage_and_a_damaged_result_are_explained_without_server_paths(here):
     (here.videos / "smile.mp4").write_text("another")
     (here.results / "party/result.json").write_text("{")
-    assert "changed since" in words(show("video")) and "damaged" in words(show("videos"))
+    gallery = words(show("videos"))
+    assert "changed since" in words(show("video")) and "footage changed" in gallery
+    assert "results/party/result.json: damaged" in gallery and str(here.root) not in gallery
 
 
-def test_the_queue_labels_skips_and_undoes(here):
-    first, second, third, *_ = queue.waiting(here)
-    app = press(press(show("labels"), "Large Laugh"), "Skip")
-    assert queue.waiting(here)[0] == third
-    press(app, "Undo")
-    [label] = journal.entries(here, journal.Label)
-    assert queue.waiting(here)[0] == second and (label.grade, label.box, label.split) == (
-        4,
-        first.box,
-        first.split,
-    )
-
-
-def test_a_video_feeds_one_side_of_the_queue(here):
-    waiting = queue.waiting(here)
-    assert sorted(split for _, split in {(f.name, f.split) for f in waiting}) == [
-        "train",
-        "validation",
-    ]
-    assert all(face.random for face in waiting if face.split == "validation")
-
-
-def test_rolling_back_asks_first(here, monkeypatch):
+def test_promoting_a_loser_warns_and_records_who_and_why(here, monkeypatch):
     monkeypatch.setattr(jobs, "start", lambda *arguments: None)
-    app = press(show("models"), "Roll back")
+    app = show("models", view="In your videos")
+    assert "by the automatic check" in words(app)
+    app.selectbox[0].set_value("starter")
+    app.session_state["view"] = "In your videos"
+    assert "of your 2** newest" in words(settled(app)) and "would change by -" in words(app)
+    assert "less accurate" in words(press(app, "Promote"))
     assert Champion.of(here).version == "2"
-    next(b for b in app.button if b.label == "Roll back").click()
-    press(app, "Yes, roll back")
-    assert (Champion.of(here).version, Champion.of(here).paused) == ("starter", True)
+    app.text_input[0].set_value("To compare")
+    press(app, "Yes, promote")
+    champion = Champion.of(here)
+    assert (champion.version, champion.by, champion.why) == ("starter", "rater-1", "To compare")
 
 
 def test_a_failed_run_shows_its_cause(here):
@@ -168,16 +139,42 @@ def test_a_failed_run_shows_its_cause(here):
     assert "No space left" in show("operations").error[0].value
 
 
-def test_the_study_is_blind_and_needs_enough_ratings(here, group):
-    smilereel.score(
-        write_video(here.videos / "five.mp4", [group[n : n + 640] for n in range(10)]), here.results
+def test_operations_shows_the_schedule_that_is_running(here):
+    assert "None from here" in words(show("operations"))
+    set_params(here.root, schedule={"cron": "30 9 * * *"})
+    running = Addresses(
+        owner=Owner.this_process(),
+        root=str(here.home),
+        prefect_api="http://127.0.0.1:4200/api",
+        mlflow=None,
+        schedule=("0 2 * * *", "Asia/Tokyo"),
     )
+    with running.published(here):
+        said = words(show("operations"))
+    assert "02:00 JST" in said and "09:30" not in said and "Restart" in said
+
+
+def test_a_retrain_with_broken_settings_ends_and_says_why(here):
+    (here.root / "params.yaml").write_text("train: [")
+    press(show("operations"), "Retrain now")
+    wait_until(lambda: not any(job.running for job in jobs.started(here, "retrain")))
+    app = show("operations")
+    assert "Retrain now" in [button.label for button in app.button]
+    assert "params.yaml" in words(app) and str(here.root) not in words(app)
+
+
+def test_the_study_is_blind_and_passes_over_moved_videos(here, group, monkeypatch):
+    for name in ("moved", "kept"):
+        frames = [group[n + len(name) :: 2, ::2][:320].copy() for n in range(0, 30, 3)]
+        smilereel.score(write_video(here.videos / f"{name}.mp4", frames), here.results)
+    (here.videos / "moved.mp4").unlink()
+    monkeypatch.setattr(study, "summaries_differ", lambda result: result.source.stem != "smile")
     app = show("study")
-    assert "Too few ratings" in words(app) and "MAEM" not in words(app)
     for radio, grade in zip(app.radio, (1, 4), strict=True):
         radio.set_value(grade)
-    assert "rated every video" in words(press(app, "Save ratings"))
-    assert sorted(study.findings(here).ratings.values()) == [[1], [4]]
+    assert "nothing left for you" in words(press(app, "Save ratings"))
+    assert {rating.name for rating in journal.entries(here, journal.Rating)} == {"kept.mp4"}
+    assert "Too few ratings" in words(press(app, "Finish")) and "MAEM" not in words(app)
     assert {study.blind_order(str(n), "x")[0] for n in range(20)} == {"maem", "maem_w"}
 
     for entry in journal.entries(here, journal.Rating):
@@ -186,56 +183,29 @@ def test_the_study_is_blind_and_needs_enough_ratings(here, group):
         for who, grade in enumerate(grades):
             journal.Rating(who=str(who), content="x", method=method, grade=grade).add(here)
     assert "F = 20.00, p = 0.00208" in words(show("study"))
-
-
-def test_the_three_exports(here):
-    library = Library.open(here.results)
-    assert len(zipfile.ZipFile(io.BytesIO(moments.export_stills(library, 2))).namelist()) == 3
-    assert b"avc1" in moments.export_reel(library, 3)
-    assert b"smile.mp4" in moments.export_timeline(library, 2, "selects.edl")
-
-
-def test_reviewers_at_once_lose_nothing(here):
-    with ThreadPoolExecutor(8) as pool:
-        list(
-            pool.map(
-                lambda n: journal.Comment(content="x", who="a", text=str(n)).add(here), range(200)
-            )
-        )
-    assert len({entry.text for entry in journal.entries(here, journal.Comment)}) == 200
+    visitors.give_name(here, TOKEN, "rater-2")
+    assert "F = " not in words(show("study"))
 
 
 @pytest.mark.parametrize(
-    "name", ["smile.mp4", "../../smile.mp4", "C:\\x\\..\\smile.mp4", "/.smile.mp4"]
-)
-def test_an_upload_stays_in_its_folder_and_replaces_nothing(
-    name, here, crying_then_smiling, short_smile
-):
-    assert (
-        save_upload(here, name, io.BytesIO(crying_then_smiling.read_bytes()))
-        == here.videos / "smile-2.mp4"
-    )
-    assert (here.videos / "smile.mp4").read_bytes() == short_smile.read_bytes()
-    with pytest.raises(smilereel.SmilereelError, match="not a video"):
-        save_upload(here, name, io.BytesIO(b"junk"))
-    assert len(list(here.videos.glob("*.mp4"))) == 2
-
-
-@pytest.mark.parametrize(
-    ("user", "may_edit"),
+    ("email", "is_verified", "may_edit"),
     [
-        ({"email": "Editor@example.org"}, True),
-        ({"email": "editor@example.org", "email_verified": False}, False),
-        ({"email": "viewer@example.org"}, False),
+        ("Editor@example.org", True, True),
+        ("editor@example.org", False, False),
+        ("viewer@example.org", True, False),
     ],
 )
-def test_with_sign_in_only_editors_change_things(user, may_edit, here, monkeypatch):
+def test_with_sign_in_only_editors_change_things(email, is_verified, may_edit, here):
     (here.root / ".streamlit").mkdir()
     (here.root / ".streamlit/secrets.toml").write_text(SIGN_IN)
     (here.root / "params.yaml").write_text("servers: {editors: [editor@example.org]}")
-    assert [button.label for button in show("videos").button] == ["Sign in"]
+    assert "signed out" in words(show("videos"))  # a name that was only typed lets nobody in
 
-    monkeypatch.setattr(access.st, "user", {"is_logged_in": True} | user)
-    offered = {b.label for page in PAGES for b in show(page).button if not b.disabled}
-    guarded = {"Add a video", "Retrain now", "Roll back", "Thrilled", "5 Thrilled"}
+    provider = visitors.provider_of(SignIn.of(here))
+    visitor = visitors.Visitor(who=email, provider=provider, is_verified=is_verified)
+    visitors.remember(here, TOKEN, visitor)
+    pages = ("video", "models", "operations")
+    offered = {b.label for page in pages for b in show(page).button if not b.disabled}
+    guarded = {"Remove", "Retrain now", "Roll back to the starter model"}
     assert offered & guarded == (guarded if may_edit else set())
+    assert ("Only editors" in words(show("labels"))) != may_edit

@@ -1,57 +1,89 @@
 """Add footage, and watch it being scored."""
 
-from contextlib import suppress
+from datetime import date
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from smilereel.media.kinds import VIDEO_SUFFIXES
-from smilereel.media.sources import Source
-from smilereel.workspace.footage import find_footage, progress_file
-from smilereel.workspace.uploads import save_upload
+from smilereel.media.kinds import PHOTO_SUFFIXES, VIDEO_SUFFIXES
+from smilereel.reporting.catalogue import Catalogue, Listing, unscored_footage
+from smilereel.reporting.places import shown_path
+from smilereel.wording import plural
+from smilereel.workspace import backlog
+from smilereel.workspace.backlog import Ticket
+from smilereel.workspace.layout import Workspace
 
-from . import jobs, ui
-from .data import shelf, workspace
+from . import access, elements, ui
+
+MOST_NAMED = 5
 
 
-@st.dialog("Add a video")
-def add_video() -> None:
-    upload = st.file_uploader("Upload one", sorted(VIDEO_SUFFIXES))
-    scored = {result.source for result in shelf().results.values()}
-    waiting = {
-        s.name.as_posix(): s.path
-        for s in find_footage(workspace())[0]
-        if s.path.resolve() not in scored
-    }
-    picked = st.multiselect(
-        "Or pick from the footage folders", waiting, placeholder=f"{len(waiting)} not scored yet"
+def show_panel(catalogue: Catalogue) -> None:
+    workspace = catalogue.workspace
+    elements.show(
+        "uploader",
+        "",
+        suffixes=sorted(VIDEO_SUFFIXES | PHOTO_SUFFIXES),
+        megabytes=workspace.params.servers.upload_megabytes,
+        album=f"Photos {date.today()}",
     )
-    if st.button("Score", type="primary", disabled=not (upload or picked)):
-        with ui.explaining_errors():
-            paths = [waiting[name] for name in picked]
-            paths += [save_upload(workspace(), upload.name, upload)] if upload else []
-            jobs.start("rescore", *map(str, paths))
-            st.rerun()
+    if unscored := unscored_footage(catalogue):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            picked = st.multiselect(f"Or pick from the {len(unscored)} not scored yet", unscored)
+            wanted = {unscored[name]: "" for name in picked}
+            st.button("Score", on_click=_enqueue, args=(workspace, wanted), disabled=not picked)
 
 
-def show_progress() -> None:
-    started = jobs.started("rescore")
-    for job in started:
-        if errors := job.errors():
-            st.error("  \n".join(map(ui.plain, errors)), icon=":material/error:")
-            st.button("Dismiss", str(job.log), on_click=jobs.dismiss, args=(job,), type="tertiary")
-    if running := [job for job in started if job.running]:
-        st.fragment(_bars, run_every=0.7)(running)
-
-
-def _bars(running: list[jobs.Job]) -> None:
-    if not all(job.running for job in running):
-        st.rerun()
-    scored = {result.source for result in shelf().results.values()}
-    for path in (Path(argument) for job in running for argument in job.arguments[1:]):
-        share = float(path.resolve() in scored)
-        with suppress(FileNotFoundError):
-            share = float(progress_file(workspace(), Source.of_file(path)).read_text())
-        st.progress(
-            share, f"{'Scoring' if share else 'Getting ready to score'} {ui.plain(path.name)}"
+def rescore_button(workspace: Workspace, listings: list[Listing], label: str, key: str) -> None:
+    wanted = {each.result.source: each.result.report.source_digest for each in listings}
+    if access.is_editor():
+        st.button(
+            label, key, on_click=_enqueue, args=(workspace, wanted), icon=":material/refresh:"
         )
+
+
+def show_backlog(workspace: Workspace) -> None:
+    drawn = set(backlog.waiting(workspace))
+    for path, tickets in backlog.tickets(workspace).items():
+        if path not in drawn:
+            _failure(workspace, path, tickets)
+    if drawn:
+        st.fragment(_progress, run_every=1)(workspace, drawn)
+
+
+def _enqueue(workspace: Workspace, contents: dict[Path, str]) -> None:
+    def enqueue(_: str) -> None:
+        for path, content in contents.items():
+            backlog.enqueue(workspace, path, content)
+
+    access.act(enqueue, editor=True)
+
+
+def _failure(workspace: Workspace, path: Path, tickets: list[Ticket]) -> None:
+    def settle(again: bool, _: str) -> None:
+        for ticket in tickets:
+            if again:
+                ticket.change(workspace, problem="", tries=0)
+            else:
+                backlog.discard(workspace, ticket)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.error(ui.message(tickets[-1].problem), icon=":material/error:")
+        for label, again in (("Try again", True), ("Discard", False)):
+            action = partial(settle, again)
+            st.button(label, f"{label} {path}", on_click=access.act, args=(action, True))
+
+
+def _progress(workspace: Workspace, drawn: set[Path]) -> None:
+    waiting = backlog.waiting(workspace)
+    if not drawn <= set(waiting) or not (access.visitor() or access.is_editor()):
+        st.rerun()
+    (path, tickets), *others = waiting.items()
+    share = tickets[0].progress(workspace)
+    doing = "Getting ready to score" if share is None else "Scoring"
+    st.progress(min(share or 0, 1), f"{doing} {ui.plain(shown_path(workspace, path))}")
+    if others:
+        names = ", ".join(shown_path(workspace, path) for path, _ in others[:MOST_NAMED])
+        more = "…" * (len(others) > MOST_NAMED)
+        st.caption(f"{plural(len(others), 'other')} waiting: {ui.plain(names)}{more}")

@@ -1,132 +1,97 @@
 """Highlights as cards to approve or reject, and their export for editors."""
 
-import io
-import zipfile
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import streamlit as st
 
-from smilereel.errors import SmilereelError
-from smilereel.reporting import previews
-from smilereel.results.result import Result
-from smilereel.review.journal import APPROVED, REJECTED, HighlightVerdict
+from smilereel.reporting import downloads
+from smilereel.reporting.catalogue import Listing
+from smilereel.reporting.places import shown_path
+from smilereel.review.journal import APPROVED, REJECTED, Decision
 from smilereel.review.opinions import Opinions
+from smilereel.review.summaries import judge_highlight
 from smilereel.selects import ranking
-from smilereel.selects.export import exporting
-from smilereel.selects.library import Library
 from smilereel.selects.ranking import Highlight
-from smilereel.selects.reel import plan_reel, write_reel
-from smilereel.selects.stills import write_stills
-from smilereel.selects.timeline import write_timeline
+from smilereel.selects.reel import ASPECTS
 from smilereel.wording import clock, plural
+from smilereel.workspace.layout import Workspace
 
-from . import access, ui
-from .data import workspace
+from . import access, elements, ui
 
-ACROSS = 4
-FORMATS = {"Premiere or Resolve (XML)": "xml", "OpenTimelineIO": "otio", "EDL": "edl"}
-
-
-def verdict_buttons(key: str, current: str, record: Callable[[str], None]) -> None:
-    """Pressing the one that is on takes the verdict back."""
-    for verdict, label, icon in ((APPROVED, "Approve", "check"), (REJECTED, "Reject", "close")):
-        on = current == verdict
-        st.button(
-            verdict.capitalize() if on else label,
-            f"{verdict} {key}",
-            on_click=record,
-            args=("" if on else verdict,),
-            type="primary" if on else "secondary",
-            icon=f":material/{icon}:",
-        )
+VERDICTS: dict[Decision, tuple[str, str]] = {
+    APPROVED: ("Approve", "check"),
+    REJECTED: ("Reject", "close"),
+}
 
 
-def show_highlights(results: list[Result], count: int, min_faces: int = 1) -> None:
-    library = Library(results, Opinions.of(workspace()).entries, min_faces)
-    shown = ranking.top(ranking.ranked(results, library.reviews, min_faces, rejected=True), count)
+def verdict_buttons(key: str, current: str, judge: Callable[[Decision, str], None]) -> None:
+    """Each button sets one verdict, so a second click changes nothing."""
+    with st.container(horizontal=True, gap="xsmall", width="content"):
+        for verdict, (label, icon) in VERDICTS.items():
+            st.button(
+                verdict.capitalize() if current == verdict else label,
+                f"{verdict} {key}",
+                on_click=access.act,
+                args=(partial(judge, verdict),),
+                type="primary" if current == verdict else "secondary",
+                icon=f":material/{icon}:",
+            )
+        if current:
+            clear = partial(judge, "")
+            st.button(
+                "Take back", f"clear {key}", on_click=access.act, args=(clear,), type="tertiary"
+            )
+
+
+def show_highlights(
+    workspace: Workspace,
+    listings: list[Listing],
+    opinions: Opinions,
+    count: int,
+    min_faces: int = 1,
+) -> None:
+    listing_of = {listing.result: listing for listing in listings}
+    ranked = ranking.ranked(listing_of, opinions.entries, min_faces, rejected=True)
+    shown = ranking.top(ranked, count)
+    if st.toggle("Approved only"):
+        shown = [highlight for highlight in shown if highlight.verdict == APPROVED]
     if not shown:
-        st.info(
-            "No moment here has a smile" + (f" and {min_faces} faces." if min_faces > 1 else ".")
-        )
+        st.info("No moment here fits: none has enough smiling faces, or none is approved.")
         return
-    if ranking.top(library.available(), count):
-        _exports(library, count)
-    else:
-        st.caption(
-            "There is nothing to export: these moments are rejected, or their footage is gone."
+    # A verdict must not move a card from under the pointer.
+    shown.sort(key=lambda highlight: -highlight.worth)
+    kept = [highlight for highlight in shown if highlight.verdict != REJECTED]
+    present = [h for h in kept if h.result.item_at(h.apex).is_in_place()]
+    moments = [
+        downloads.Shown(
+            name=listing_of[h.result].name, content=h.content, time=h.apex.time, verdict=h.verdict
+        ).model_dump()
+        for h in present
+    ]
+    if moments:
+        seconds = downloads.SHORTEST_REEL, downloads.LONGEST_REEL
+        elements.show(
+            "exporter", "", moments=moments, min_faces=min_faces, aspects=ASPECTS, seconds=seconds
         )
-    for problem in sorted(library.problems):
-        st.warning(f"Left out of exports. {ui.plain(problem)}")
-    for index, highlight in enumerate(shown):
-        if index % ACROSS == 0:
-            columns = st.columns(ACROSS)
-        with columns[index % ACROSS].container(border=True, gap="xsmall"):
-            _card(highlight, named=len(results) > 1)
+    away = f" {len(kept) - len(present)} more have lost their footage." * (present != kept)
+    st.caption(
+        f"Exports hold {plural(len(present), 'moment')}: those below, unless rejected.{away}"
+    )
+    for highlight, card in ui.cards(shown):
+        with card:
+            _card(workspace, listing_of[highlight.result], highlight)
 
 
-def _card(highlight: Highlight, named: bool) -> None:
+def _card(workspace: Workspace, listing: Listing, highlight: Highlight) -> None:
     apex, result = highlight.apex, highlight.result
-    try:
-        st.image(previews.thumbnail(workspace(), result, apex), width="stretch")
-    except SmilereelError:
-        st.caption("Its footage has moved or changed.")
+    st.html(ui.thumbnail(listing, apex))
+    span = "" if apex.photo else f", {clock(highlight.start)} to {clock(highlight.end)}"
     st.markdown(f"**{ui.score(apex, result.report.expression)}**, {plural(apex.n_faces, 'face')}")
-    name = highlight.path.name if named or apex.photo else ""
-    span = "" if apex.photo else f"{clock(highlight.start)} to {clock(highlight.end)}"
-    st.caption(ui.plain(", ".join(filter(None, (name, span)))))
-
-    def record(verdict: str) -> None:
-        about = {"content": highlight.content, "name": highlight.path.name, "time": apex.time}
-        HighlightVerdict(who=access.who(), decision=verdict, **about).add(workspace())  # type: ignore[arg-type]
-
-    with st.container(horizontal=True, gap="xsmall"):
-        verdict_buttons(f"{result.report.source_digest} {apex.frame}", highlight.verdict, record)
-
-
-def _exports(library: Library, count: int) -> None:
-    """Each file is made when its button is pressed, on a thread of Streamlit's."""
-    download = partial(st.download_button, icon=":material/download:", on_click="ignore")
-    with st.container(horizontal=True):
-        download("Stills", partial(export_stills, library, count), "stills.zip", "application/zip")
-        with st.popover("Reel", icon=":material/movie:"):
-            seconds = st.number_input("Length in seconds", 2, 300, 30)
-            download("reel.mp4", partial(export_reel, library, seconds), "reel.mp4", "video/mp4")
-        with st.popover("Timeline", icon=":material/view_timeline:"):
-            for label, suffix in FORMATS.items():
-                name = f"selects.{suffix}"
-                download(
-                    label,
-                    partial(export_timeline, library, count, name),
-                    name,
-                    "application/octet-stream",
-                )
-
-
-def export_stills(library: Library, count: int) -> bytes:
-    with TemporaryDirectory() as scratch:
-        with exporting(Path(scratch)) as export:
-            write_stills(ranking.top(library.available(), count), export)
-        return zipped(Path(scratch), sorted(Path(scratch).rglob("[!.]*.*")))
-
-
-def export_reel(library: Library, seconds: float) -> bytes:
-    with TemporaryDirectory() as scratch:
-        write_reel(plan_reel(library.available(), seconds), path := Path(scratch) / "reel.mp4")
-        return path.read_bytes()
-
-
-def export_timeline(library: Library, count: int, name: str) -> bytes:
-    with TemporaryDirectory() as scratch:
-        write_timeline(ranking.top(library.available(), count), path := Path(scratch) / name)
-        return path.read_bytes()
-
-
-def zipped(folder: Path, paths: list[Path]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for path in filter(Path.exists, paths):
-            archive.write(path, path.relative_to(folder))
-    return content.getvalue()
+    st.page_link(
+        "views/video.py",
+        label=f":small[{ui.plain(shown_path(workspace, highlight.path) + span)}]",
+        query_params={"name": listing.name, "time": str(apex.time)},
+    )
+    judge = partial(judge_highlight, workspace, result, apex)
+    verdict_buttons(f"{highlight.content} {apex.frame}", highlight.verdict, judge)

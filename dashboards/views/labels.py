@@ -4,15 +4,16 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from smilereel.dashboards.parts import access, data, ui
+from smilereel.dashboards.parts import access, elements, ui
 from smilereel.expressions import STAGES
 from smilereel.labels.dataset import REJECTED, LabelReport
-from smilereel.reporting import overlays
-from smilereel.review import journal, queue
-from smilereel.review.candidates import Candidate
-from smilereel.review.faces import add_label
+from smilereel.labels.raters import Agreement
+from smilereel.reporting.mistakes import probable_mistakes
+from smilereel.reporting.places import without_paths
+from smilereel.review import journal, labelling
 from smilereel.storage.files import from_cell
 from smilereel.wording import plural
+from smilereel.workspace.layout import Workspace
 
 SCALE = (
     "No smile. A scream, sob or snarl is 0.",
@@ -22,61 +23,49 @@ SCALE = (
     "A beaming grin, cheeks up, eyes narrowed.",
     "Mouth wide open in laughter or delight.",
 )
-workspace = data.workspace()
-mine: list[journal.Entry] = st.session_state.setdefault("labelled", [])
+KAPPA = "Kappa is 1 if they always agree, and 0 if no more often than by chance."
+workspace = Workspace.current()
 
 
-def answer(face: Candidate, grade: int | None) -> None:
-    with ui.explaining_errors():
-        if grade is None:
-            mine.append(face.answer(journal.Skip, who=access.who()).add(workspace))
-        else:
-            crop = face.picture(workspace), face.crop_box
-            mine.append(add_label(workspace, face, crop, grade, access.who(), face.split))
-
-
-def undo() -> None:
-    journal.undo(workspace, mine.pop())
-
-
-def labelling() -> None:
-    """The model's own guess is not shown, as it would sway the answer."""
-    waiting = queue.waiting(workspace)
+def queue() -> None:
+    """The model's own guess is not shown, nor another rater's, as it would sway the answer."""
     if not access.is_editor():
         st.info("Only editors can label.")
+    elif who := access.who():
+        elements.show("labeller", who, stages=list(zip(STAGES, SCALE, strict=True)))
+    else:
+        st.markdown("Each label is saved with its rater's name, so please say who you are.")
+        access.name_form()
+
+
+@st.fragment(run_every=2)
+def progress() -> None:
+    if not (access.visitor() or access.is_editor()):
         return
-    if not waiting:
-        st.info(
-            "No faces are waiting. The queue fills when `smilereel rescore` or a retrain scores "
-            "new footage."
+    if given := len(journal.entries(workspace, journal.Label)):
+        st.caption(
+            f"{plural(given, 'label')} given in this dashboard. Each retrain takes them in. One "
+            "face in five goes to a second rater, and those that look like mistakes come back."
         )
-        st.button("Undo", on_click=undo, disabled=not mine, shortcut="U")
-        return
-    face = waiting[0]
-    picture, choices = st.columns([2, 4], gap="large")
-    picture.image(overlays.framed(face.picture(workspace), face.crop_box), width="stretch")
-    picture.caption(f"{plural(len(waiting), 'face')} waiting. From {ui.plain(face.name)}.")
-    with choices:
-        st.markdown("**How big is this smile?** Press a number key.")
-        for grade, (stage, meaning) in enumerate(zip(STAGES, SCALE, strict=True)):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.button(
-                    stage, on_click=answer, args=(face, grade), shortcut=str(grade), width=180
-                )
-                st.caption(meaning)
-        with st.container(horizontal=True):
-            st.button("Skip", on_click=answer, args=(face, None), shortcut="S", type="tertiary")
-            st.button("Undo", on_click=undo, disabled=not mine, shortcut="U", type="tertiary")
+    if pairs := labelling.agreement(workspace):
+        st.markdown(f"**Agreement so far.** {KAPPA}")
+        agreement(pairs)
+
+
+def agreement(pairs: list[Agreement]) -> None:
+    rows = [(p.target, " and ".join(p.raters), p.faces, f"{p.exact:.0%}", p.kappa) for p in pairs]
+    ui.table(pd.DataFrame(rows, columns=["Label", "Raters", "Faces", "Same", "Kappa"]).round(2))
 
 
 def overview(report: LabelReport) -> None:
+    st.subheader("All labels, as last taken in", anchor=False)
     with st.container(horizontal=True):
         st.metric("Labelled faces", f"{report.faces:,}")
         for side, count in report.by_split.items():
             st.metric(side.capitalize(), f"{count:,}")
         st.metric("Rejected rows", f"{report.rejected:,}")
     for warning in report.warnings:
-        st.warning(ui.plain(warning))
+        st.warning(ui.message(warning))
     left, right = st.columns(2, gap="large")
     with left:
         st.markdown("**Faces by stage and source**")
@@ -94,30 +83,30 @@ def overview(report: LabelReport) -> None:
                 .encode(x="Faces", y=stage, color=source)
             )
     with right:
-        st.markdown("**Do raters agree?** A kappa of 1 is always, and 0 is no more than chance.")
-        pairs = [
-            (p.target, " and ".join(p.raters), p.faces, f"{p.exact:.0%}", p.kappa)
-            for p in report.agreement
-        ]
-        if pairs:
-            ui.table(
-                pd.DataFrame(pairs, columns=["Label", "Raters", "Faces", "Same", "Kappa"]).round(2)
-            )
+        st.markdown(f"**Do raters agree?** {KAPPA}")
+        if report.agreement:
+            agreement(report.agreement)
         else:
             st.caption("No face has been labelled by two raters yet.")
+    if len(mistakes := probable_mistakes(workspace)):
+        st.markdown("**Labels that look like mistakes.** The model is sure of another grade.")
+        ui.table(mistakes.set_axis(["Where", "Label", "The model's grade"], axis=1))
     if report.rejected:
         st.markdown("**Rejected rows**")
         rejected = pd.read_csv(
             workspace.faces / REJECTED, dtype=str, keep_default_na=False, nrows=5000
         )
-        ui.table(rejected.map(from_cell).rename(columns=str.capitalize))
+        ui.table(
+            rejected.map(lambda cell: without_paths(workspace, from_cell(cell))).rename(
+                columns=str.capitalize
+            )
+        )
 
 
 st.title("Labels")
 with st.container(border=True):
-    labelling()
-if given := len(journal.entries(workspace, journal.Label)):
-    st.caption(f"{plural(given, 'label')} given in this dashboard. Each retrain takes them in.")
+    queue()
+progress()
 if ingested := LabelReport.load(workspace.faces):
     overview(ingested)
 else:

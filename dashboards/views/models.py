@@ -1,23 +1,29 @@
-"""The champion, its challengers, and how they differ."""
+"""The model in use, the other versions, and what choosing one of them would change."""
+
+from functools import partial
 
 import altair as alt
 import pandas as pd
 import streamlit as st
 
-from smilereel.dashboards.parts import access, data, examining, jobs, trust, ui
+from smilereel.dashboards.parts import access, examining, ui
+from smilereel.pipeline.evaluate import held_out_figures
 from smilereel.registry import versions
-from smilereel.scoring.choice import STARTER, Champion
+from smilereel.registry.metrics import GP, Figures
+from smilereel.reporting import examination, regrading, trust
+from smilereel.reporting.catalogue import Catalogue
+from smilereel.reporting.places import shown_path
+from smilereel.reporting.report import place
+from smilereel.scoring.choice import STARTER, Champion, choose_model
 from smilereel.servers.addresses import mlflow_link
 from smilereel.training.paper_tables import FILE_NAME, FourWays
+from smilereel.workspace import jobs
+from smilereel.workspace.layout import Workspace
 
-OUTCOMES = {
-    "promoted": ("won, and was put in use", st.success),
-    "refused": ("did not win", st.info),
-    "waiting": ("won, and waits for someone to promote it", st.warning),
-    "ready": ("won, and the next retrain will put it in use", st.warning),
-}
-workspace = data.workspace()
-champion, known = Champion.of(workspace), {v.version: v for v in versions.versions(workspace)}
+ERROR = "Average error, in stages"
+workspace = Workspace.current()
+champion = Champion.of(workspace)
+known = {version.version: version for version in versions.versions(workspace)}
 names = [*reversed(known), STARTER]
 
 
@@ -25,79 +31,122 @@ def titled(version: str) -> str:
     return "Starter" if version == STARTER else f"Version {version}"
 
 
-@st.dialog("Change the model in use?")
-def confirm(version: str, back: bool) -> None:
-    pause = " Automatic promotion pauses until someone promotes again." if back else ""
+def propose(version: str, back: bool) -> None:
+    """Keep what was on screen, so that confirming later cannot mean something else."""
+    proposal = version, back, champion
+    access.act(lambda _: st.session_state.update(proposal=proposal), editor=True)
+
+
+def drop_proposal() -> None:
+    st.session_state.pop("proposal", None)
+
+
+def change_model(version: str, back: bool, seen: Champion, why: str, who: str) -> None:
+    if back:
+        versions.rollback(workspace, who, why, seen)
+    else:
+        versions.promote(workspace, version, who, why, seen)
+    jobs.start(workspace, "models", "mirror")
+
+
+@st.dialog("Change the model in use?", on_dismiss=drop_proposal)
+def confirm(version: str, back: bool, seen: Champion) -> None:
+    pause = " New versions will then wait for a person to promote them." if back else ""
     st.markdown(
-        f"New videos will be graded by **{trust.name_of(version)}**. Earlier results stay as they "
-        f"are.{pause}"
+        f"New footage will be graded by **{trust.name_of(version)}**, in place of "
+        f"{trust.name_of(seen.version)}. Earlier results stay until they are rescored.{pause}"
     )
-    if (
-        st.button("Yes, roll back" if back else "Yes, promote", type="primary")
-        and access.is_editor()
-    ):
-        with ui.explaining_errors():
-            versions.rollback(workspace) if back else versions.promote(workspace, version)
-            jobs.start("models", "mirror")
+    for doubt in trust.doubts_about(version, seen, known, held_out_figures(workspace).by_version):
+        st.warning(ui.plain(doubt), icon=":material/warning:")
+    with st.form("confirm", border=False):
+        why = st.text_input("Why? Everyone will see this.", max_chars=300)
+        if st.form_submit_button("Yes, roll back" if back else "Yes, promote", type="primary"):
+            drop_proposal()
+            access.act(partial(change_model, version, back, seen, why.strip()), editor=True)
             st.rerun()
 
 
-def error_chart(rows: pd.DataFrame, mark: str) -> alt.LayerChart:
+def error_chart(figures: dict[str, Figures], ours: str) -> None:
+    rows = [{"name": n, "ours": n == ours} | each.model_dump() for n, each in figures.items()]
     colour = alt.condition("datum.ours", alt.value(ui.ORANGE), alt.value(ui.GREY))
-    base = alt.Chart(rows, height=260).encode(
-        x=alt.X("name", title=None, sort=None, axis=alt.Axis(labelAngle=0))
+    base = alt.Chart(pd.DataFrame(rows), height=alt.Step(34)).encode(
+        y=alt.Y("name", title=None, sort=None, axis=alt.Axis(labelLimit=220))
     )
-    title = "Average error, in stages"
-    marks = (
-        base.mark_bar(size=40)
-        if mark == "bar"
-        else base.mark_point(filled=True, size=140, opacity=1)
-    )
-    whiskers = base.mark_rule().encode(y=alt.Y("mae_low", title=title), y2="mae_high")
-    return alt.layer(
-        marks.encode(y=alt.Y("mae", title=title), color=colour, tooltip=["name", "mae"]), whiskers
-    )  # type: ignore[return-value]
+    bars = base.mark_bar(size=20).encode(x=alt.X("mae", title=ERROR), color=colour)
+    doubt = base.mark_rule(color="#777").encode(x=alt.X("mae_low", title=ERROR), x2="mae_high")
+    st.altair_chart(alt.layer(bars, doubt))
 
 
-def history() -> None:
+def side_by_side() -> None:
+    measured = held_out_figures(workspace)
+    figures = {
+        n: each for n in names if (each := measured.by_version.get(n)) and each.mae is not None
+    }
+    if figures:
+        st.markdown(
+            f"**Every version on the same {measured.description}**, which none of them learnt "
+            "from. A shorter bar is better, and orange is in use. The thin line is the range in "
+            "which the true error probably lies."
+        )
+        error_chart(
+            {titled(name): each for name, each in figures.items()}, titled(champion.version)
+        )
     rows = [
-        {"name": titled(name), "ours": name == champion.version} | figures.model_dump()
-        for name, version in known.items()
-        if (figures := version.training.metrics.ranking().methods.get("gp"))
+        {
+            "Version": name,
+            "Trained": ui.when(version.training.finished),
+            "Labelled faces": sum(version.training.faces.values()),
+            "Today it": trust.standing(version, champion),
+            "What the check found": version.decision.reason if version.decision else "",
+            "In MLflow": mlflow_link(workspace, version.training),
+        }
+        for name, version in reversed(known.items())
     ]
-    side, methods = known[names[0]].training.metrics.ranking()
-    left, right = st.columns(2, gap="large")
-    if rows:
-        left.markdown("**Error across versions.** Lower is better; orange is in use.")
-        left.altair_chart(error_chart(pd.DataFrame(rows[-12:]), "point"))
-    if methods:
-        right.markdown(f"**Version {names[0]} (GP) against other methods**, on the {side} faces.")
-        bars = [
-            {"name": n.title() if n == STARTER else n.upper(), "ours": n == "gp"} | m.model_dump()
-            for n, m in methods.items()
-        ]
-        right.altair_chart(error_chart(pd.DataFrame(bars), "bar"))
-    st.dataframe(
-        [
-            {
-                "Version": name,
-                "Trained": ui.when(version.training.finished),
-                "Faces": sum(version.training.faces.values()),
-                "Gate": version.decision.outcome if version.decision else "",
-                "Why": version.decision.reason if version.decision else "",
-                "MLflow": mlflow_link(workspace, version.training),
-            }
-            for name, version in reversed(known.items())
-        ],
-        hide_index=True,
-        column_config={
-            "MLflow": st.column_config.LinkColumn(display_text="Open run"),
-            "Why": st.column_config.TextColumn(width="large"),
-        },
-        placeholder="",
+    columns = {"In MLflow": st.column_config.LinkColumn(display_text="Open run")}
+    st.dataframe(rows, hide_index=True, column_config=columns, placeholder="")
+
+
+def own_videos(version: str) -> None:
+    if version == champion.version:
+        st.info("Choose a version that is not in use, to see what it would change.")
+        return
+    old, new = (choose_model(name, workspace=workspace) for name in (champion.version, version))
+    with st.spinner("Grading the best moments of your newest footage with both models…"):
+        changes = list(regrading.changes(Catalogue.of(workspace).listings, old, new))
+    if not changes:
+        st.info("There is no scored footage to try it on.")
+        return
+    moved = sum(change.before.moment != change.after.moment for change in changes)
+    shift = sum(change.after.grade - change.before.grade for change in changes) / len(changes)
+    st.markdown(
+        f"With **{trust.name_of(version)}**, the best moment would be another one in **{moved} of "
+        f"your {len(changes)}** newest videos and albums, and its faces' grades would change by "
+        f"{shift:+.1f} of a stage on average. This compares the {regrading.MOMENTS_EACH} best "
+        "moments of each, so a full rescore may find others."
     )
-    if not mlflow_link(workspace, known[names[0]].training):
-        st.caption("Links to MLflow appear while `smilereel up` is running.")
+    for (listing, before, after), card in ui.cards(changes):
+        with card:
+            st.html("".join(ui.thumbnail(listing, m) for m in dict.fromkeys([before[0], after[0]])))
+            st.text(shown_path(workspace, listing.result.source))
+            st.caption(
+                f"Now {before.grade:.1f} at {ui.plain(place(before.moment))}, then "
+                f"{after.grade:.1f} at {ui.plain(place(after.moment))}"
+            )
+
+
+def more_labels() -> None:
+    with st.spinner("Training on growing shares of your labels…"):
+        curve = examination.curve(workspace)
+    if curve is None:
+        st.info("There are no labels yet. Add some on the Labels page.")
+        return
+    st.markdown(ui.plain(curve.advice))
+    if len(curve.points):
+        line = alt.Chart(curve.points, height=280).mark_line(
+            color=ui.ORANGE, point={"color": ui.ORANGE}
+        )
+        labels = alt.X("labels", title="Labels learnt from (0 is the starter)")
+        st.altair_chart(line.encode(x=labels, y=alt.Y("mae", title=ERROR)))
 
 
 def differences(
@@ -140,7 +189,7 @@ def what_changed() -> None:
                 differences(
                     title, before.get(key, {}), after.get(key, {}), "" if key == "params" else 0
                 )
-    old, new = map(examining.graded, pair)
+    old, new = (examination.graded(workspace, name) for name in pair)
     if old is not None and new is not None:
         errors = [(faces["grade"] - faces["label"]).abs().mean() for faces in (old, new)]
         st.markdown(
@@ -157,16 +206,21 @@ def what_changed() -> None:
         )
 
 
-def expressions() -> None:
-    figures = trust.champion_figures(needing="au_f1") or {}
-    figures = figures | (trust.champion_figures(needing="emotion_accuracy") or {})
-    with st.container(horizontal=True):
-        for key, label in (
-            ("au_f1", "Action units, weighted F1"),
-            ("emotion_accuracy", "Emotions, share right"),
-        ):
-            if key in figures:
-                st.metric(label, f"{figures[key]:.2f}", width=240)
+def for_specialists() -> None:
+    if known and (ranking := known[names[0]].training.metrics.ranking()).methods:
+        st.markdown(
+            f"**Version {names[0]} against other ways to learn from the same labels**, on its "
+            f"{ranking.split} faces. smilereel's own way is a Gaussian Process (GP); SVR is "
+            "support vector regression, and KPLS is kernel partial least squares."
+        )
+        error_chart({name.upper(): each for name, each in ranking.methods.items()}, GP.upper())
+    others = {
+        "au_f1": "Action units (single muscle movements): F1, from 0 to a perfect 1",
+        "emotion_accuracy": "Emotions: the share that it gets right",
+    }
+    for key, label in others.items():
+        if figures := trust.champion_figures(workspace, needing=key):
+            st.metric(label, f"{getattr(figures, key):.2f}")
     path = workspace.metrics / FILE_NAME
     if not path.exists():
         st.info(
@@ -179,20 +233,23 @@ def expressions() -> None:
 
 
 st.title("Models")
-st.markdown(f"##### {trust.champion_in_words()}")
-if known and (decision := known[names[0]].decision):
-    words, box = OUTCOMES[decision.outcome]
-    box(f"**The last challenger, version {names[0]}, {words}.** {ui.plain(decision.reason)}")
-elif not known:
-    st.info(
-        "No model has been trained here yet. Add labels, then press **Retrain now** under "
-        "Operations."
-    )
+st.markdown(f"##### {trust.champion_in_words(workspace)}")
+st.markdown(ui.plain(trust.how_it_was_chosen(champion, known)))
+st.caption(
+    "The starter is the model that comes with smilereel. Each retrain learns a new version from "
+    "your labels, and an automatic check puts it in use only if it does better. A stage is one "
+    "step from 0 (Neutral) to 5 (Thrilled), and “usually” means for three faces in four."
+)
+if not known:
+    st.info("Nothing has been trained here yet. Add labels, then **Retrain now** under Operations.")
+elif names[0] != champion.version:
+    newest = known[names[0]]
+    found = f" The check said: {ui.plain(newest.decision.reason)}" if newest.decision else ""
+    st.info(f"**The newest, version {names[0]}, {trust.standing(newest, champion)}.**{found}")
 if champion.paused:
-    st.warning(
-        "Automatic promotion is paused since the rollback. Promoting any version resumes it."
-    )
+    st.warning("Since the rollback, new versions wait for a person. Promoting any one ends that.")
 
+chosen = STARTER
 if known:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox(
@@ -201,24 +258,36 @@ if known:
             format_func=lambda v: titled(v) + (" (in use)" if v == champion.version else ""),
             width=220,
         )
-        locked = not access.is_editor()
-        if st.button(
-            "Promote", disabled=locked or (chosen == champion.version and not champion.paused)
-        ):
-            confirm(chosen, back=False)
-        if st.button("Roll back", disabled=locked or not champion.earlier):
-            confirm(champion.earlier[-1], back=True)
-else:
-    chosen = STARTER
+        is_locked = not access.is_editor()
+        is_settled = chosen == champion.version and not champion.paused
+        st.button(
+            "Promote",
+            f"promote {chosen}",
+            on_click=propose,
+            args=(chosen, False),
+            disabled=is_locked or is_settled,
+        )
+        if champion.earlier:
+            label = f"Roll back to {trust.name_of(champion.earlier[-1])}"
+            st.button(
+                label, on_click=propose, args=(champion.earlier[-1], True), disabled=is_locked
+            )
 
-views = {"History": history, "What changed": what_changed} if known else {}
-views |= {
-    "A closer look": lambda: examining.show_checks(chosen),
-    "Action units and emotions": expressions,
+views = {
+    "All versions": side_by_side,
+    "In your videos": lambda: own_videos(chosen),
+    "What changed": what_changed,
 }
-for tab, view in zip(
-    st.tabs(list(views), key="view", on_change="rerun"), views.values(), strict=True
-):
+views = (views if known else {}) | {
+    "Would more labels help?": more_labels,
+    "A closer look": lambda: examining.show_checks(workspace, chosen),
+    "For specialists": for_specialists,
+}
+tabs = st.tabs(list(views), key="view", on_change="rerun")
+for tab, view in zip(tabs, views.values(), strict=True):
     if tab.open:
         with tab, ui.explaining_errors():
             view()
+ui.server_links(workspace)
+if "proposal" in st.session_state:
+    confirm(*st.session_state["proposal"])

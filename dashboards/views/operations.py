@@ -4,11 +4,13 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from smilereel.dashboards.parts import access, data, jobs, ui
+from smilereel.dashboards.parts import access, ui
+from smilereel.reporting.places import without_paths
 from smilereel.servers.addresses import Addresses
-from smilereel.servers.timetable import next_retrain
+from smilereel.servers.timetable import next_time, timezone
 from smilereel.wording import plural
-from smilereel.workspace import runs
+from smilereel.workspace import jobs, runs
+from smilereel.workspace.layout import Workspace
 
 SHOWN = 8
 STATES = {
@@ -16,12 +18,12 @@ STATES = {
     "done": ":green-badge[done]",
     "failed": ":red-badge[failed]",
 }
-workspace = data.workspace()
+workspace = Workspace.current()
 
 
 def activity() -> list[tuple[str, str, int]]:
     """Changes whenever the page should be drawn again."""
-    launching = [("launching", "", 0) for job in jobs.started("retrain") if job.running]
+    launching = [("launching", "", 0) for job in jobs.started(workspace, "retrain") if job.running]
     return launching + [
         (r.id, r.state, len(r.notes))
         for r in runs.history(workspace, SHOWN)
@@ -33,6 +35,20 @@ def activity() -> list[tuple[str, str, int]]:
 def watch(drawn: list[tuple[str, str, int]]) -> None:
     if activity() != drawn:
         st.rerun()
+
+
+def next_retrain() -> None:
+    """Show what is really scheduled, which is what `smilereel up` read when it started."""
+    running = Addresses.read(workspace)
+    if running and running.schedule:
+        st.metric("Next retrain", f"{next_time(*running.schedule):%a %d %b, %H:%M %Z}")
+        st.caption(f"On the schedule `{running.schedule[0]}`, in {ui.plain(running.schedule[1])}.")
+    else:
+        st.metric("Next retrain", "None from here")
+        st.caption("Retrains are scheduled by `smilereel up`, or on your team's Prefect server.")
+    wanted = workspace.params.schedule.cron, timezone(workspace)
+    if running and running.schedule not in (None, wanted):
+        st.warning("The schedule in params.yaml has changed. Restart `smilereel up` to use it.")
 
 
 def drift(history: list[runs.Run]) -> None:
@@ -47,6 +63,8 @@ def drift(history: list[runs.Run]) -> None:
     if not points:
         st.caption("Drift shows here once a retrain or `smilereel rescore` has scored some faces.")
         return
+    if next(run for run in history if "coverage" in run.drift).drift.get("alarm"):
+        st.warning("The latest footage is unlike the earlier footage. Its run below says how.")
     st.caption(
         "If the unsure share climbs, the footage is unlike what the model knows. Labelling the "
         "queue helps."
@@ -68,41 +86,32 @@ def drift(history: list[runs.Run]) -> None:
 
 drawn, history = activity(), runs.history(workspace)
 last = next((run for run in history if run.kind == "retrain"), None)
-busy = any(job.running for job in jobs.started("retrain")) or bool(last and last.state == "running")
+busy = any(job.running for job in jobs.started(workspace, "retrain")) or bool(
+    last and last.state == "running"
+)
+watch(drawn)  # first, so that it goes on watching whatever fails below
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.title("Operations")
     st.button(
         "Retraining…" if busy else "Retrain now",
-        on_click=jobs.start,
-        args=("retrain",),
+        on_click=access.act,
+        args=(lambda _: jobs.start(workspace, "retrain"), True),
         type="primary",
         icon=":material/refresh:",
         disabled=busy or not access.is_editor(),
     )
 left, right = st.columns(2)
-left.metric(
-    "Last retrain",
-    ui.when(last.started) if last else "Never",
-    delta_description=last.state if last else None,
-    border=True,
-    height="stretch",
-)
-hint = (
-    None
-    if Addresses.read(workspace)
-    else "only while smilereel up, or a deployed worker, is running"
-)
-right.metric(
-    "Next retrain",
-    ui.when(next_retrain(workspace)),
-    delta_description=hint,
-    border=True,
-    height="stretch",
-)
+with left.container(border=True, height="stretch"):
+    st.metric("Last retrain", ui.when(last.started) if last else "Never")
+    st.markdown(STATES[last.state] if last else "")
+with right.container(border=True, height="stretch"), ui.explaining_errors():
+    next_retrain()
 recorded = {problem for run in history[:SHOWN] for problem in run.problems}
-for error in {error for job in jobs.started("retrain") for error in job.errors()} - recorded:
-    st.error(ui.plain(error))
+for error in {
+    error for job in jobs.started(workspace, "retrain") for error in job.errors()
+} - recorded:
+    st.error(ui.message(error))
 
 drift(history)
 st.subheader("Recent runs", anchor=False)
@@ -119,7 +128,7 @@ for index, run in enumerate(history[:SHOWN]):
         not index or run.state == "failed",
     ):
         for problem in run.problems[:20]:
-            st.error(ui.plain(problem))
-        st.text("\n".join(run.notes))
+            st.error(ui.message(problem))
+        st.text(without_paths(workspace, "\n".join(run.notes)))
 st.page_link("views/study.py", label="Take part in the summary study", icon=":material/science:")
-watch(drawn)
+ui.server_links(workspace)

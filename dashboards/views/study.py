@@ -1,84 +1,85 @@
 """Paper 1's user study: two summaries of a video, rated blind."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from smilereel.dashboards.parts import access, data, ui
-from smilereel.moments.summary import summarise
-from smilereel.reporting import previews
-from smilereel.results.result import Result
-from smilereel.review import journal, study
-from smilereel.review.opinions import Opinions, remark
+from smilereel.dashboards.parts import access, elements, ui
+from smilereel.reporting import playback
+from smilereel.reporting.catalogue import Catalogue, Listing
+from smilereel.review import study
+from smilereel.workspace.layout import Workspace
 
-FRAMES = 5
-workspace = data.workspace()
+workspace = Workspace.current()
+catalogue = Catalogue.of(workspace)
 
 
-def rate(result: Result) -> None:
-    content, curves, ratings = result.report.source_digest, data.curves(result), {}
+def rate(listing: Listing, who: str) -> None:
+    result, content = listing.result, listing.result.report.source_digest
+    elements.show("video", content, result=ui.reference(listing), length=playback.length_of(result))
+    grades = {}
     with st.form(f"study {content}"):
-        for letter, method in zip("AB", study.blind_order(access.who(), content), strict=True):
-            chosen = [curves.moment(row) for row in summarise(curves.frames[method], FRAMES)]
+        for letter, method in zip("AB", study.blind_order(who, content), strict=True):
             st.markdown(f"**Summary {letter}**")
-            for column, picture in zip(
-                st.columns(FRAMES), previews.thumbnails(workspace, result, chosen), strict=False
-            ):
-                column.image(picture, width="stretch")
-            ratings[method] = st.radio(
-                f"How good is summary {letter}? 0 is not good, 5 is good.",
-                range(6),
-                None,
-                horizontal=True,
-                key=f"{content} {letter}",
+            ui.strip(listing, study.summaries(result)[method], captioned=False)
+            question = f"How good is summary {letter}? 0 is not good, 5 is good."
+            grades[method] = st.radio(
+                question, range(6), None, horizontal=True, key=f"{content} {letter}"
             )
         if st.form_submit_button("Save ratings", type="primary"):
-            if None in ratings.values():
+            given = {method: grade for method, grade in grades.items() if grade is not None}
+            if given != grades:
                 st.warning("Please rate both.")
                 return
-            for method, grade in ratings.items():
-                remark(result, journal.Rating, access.who(), method=method, grade=grade).add(
-                    workspace
-                )
+            access.act(partial(study.rate, workspace, result, given))
             st.rerun()
 
 
-st.title("Summary study")
-st.markdown(
-    "Each video is summarised in two ways, shown in random order. Rate how well each tells its "
-    "story."
-)
-mine = Opinions(e for e in journal.entries(workspace, journal.Rating) if e.who == access.who())
-# With one face in a frame, the two methods are the same.
-groups = [
-    r
-    for r in data.shelf().results.values()
-    if r.report.faces_scored > r.report.frames_with_faces > FRAMES
-]
-groups.sort(key=lambda result: -result.report.faces_scored / result.report.frames)
-if waiting := [result for result in groups if not mine.on(result, journal.Rating)]:
-    st.caption(f"{ui.plain(waiting[0].source.name)}, one of {len(waiting)} left for you.")
-    with ui.explaining_errors():
-        rate(waiting[0])
-else:
-    st.info(
-        "You have rated every video. Thank you."
-        if groups
-        else "The study needs scored videos with two or more people."
+def take_part(who: str) -> None:
+    st.markdown(
+        "Watch the video, and rate how well each of two summaries tells its story. They are shown "
+        "in a random order."
     )
-
-with st.expander("Findings so far"):
-    found = study.findings(workspace)
-    rows = [(study.METHODS[m], len(r), np.mean(r) if r else None) for m, r in found.ratings.items()]
-    ui.table(pd.DataFrame(rows, columns=["Method", "Ratings", "Mean"]).round(2))
-    if found.anova:
-        f, p = found.anova
-        st.markdown(
-            f"One-way ANOVA: F = {f:.2f}, p = {p:.3g}. "
-            f"{'They differ.' if p < 0.05 else 'No clear difference.'}"
+    listing_of = {listing.result: listing for listing in catalogue.listings}
+    if result := next(study.to_rate(workspace, listing_of, who), None):
+        rate(listing_of[result], who)
+    else:
+        st.info(
+            "There is nothing left for you to rate. The study uses the videos of two or more "
+            "people whose two summaries differ."
         )
+    with st.popover("Finish, and see the findings"):
+        st.markdown("After that you can rate no more, as your ratings would not be blind.")
+        st.button("Finish", on_click=access.act, args=(partial(study.leave, workspace),))
+
+
+def findings() -> None:
+    table = study.ratings_table(workspace, catalogue.results)
+    found = study.findings(table)
+    st.subheader("Findings so far", anchor=False)
+    if found.anova and table["participant"].nunique() > 1:
+        rows = [(method, len(given), np.mean(given)) for method, given in found.ratings.items()]
+        st.markdown("MAEM counts every face equally. MAEMw favours large faces near the middle.")
+        ui.table(pd.DataFrame(rows, columns=["Method", "Ratings", "Mean"]).round(2))
+        f, p = found.anova
+        verdict = "They differ." if p < 0.05 else "No clear difference."
+        st.markdown(f"{verdict} One-way ANOVA gives F = {f:.2f}, p = {p:.3g}.")
     else:
         st.markdown(
-            f"Too few ratings to compare. It takes {study.FEWEST_RATINGS} of each method, not all "
-            "alike."
+            f"Too few ratings to compare. It takes {study.FEWEST_RATINGS} of each summary, not all "
+            "alike, from two people or more."
         )
+    if access.is_editor():
+        st.link_button("Every rating (CSV)", "/api/ratings", icon=":material/download:")
+
+
+st.title("Summary study")
+if not (participant := access.who()):
+    st.info("Each person's ratings count once, so please say who you are.")
+    access.name_form()
+elif study.has_left(workspace, participant):
+    findings()
+else:
+    take_part(participant)

@@ -59,4 +59,4 @@ class ServerSettings(Section):
     editors: tuple[str, ...] = setting(
         (), "with sign-in, the e-mail addresses that may change things"
     )
-    upload_megabytes: int = setting(500, "largest upload; it is held in memory", ge=1)
+    upload_megabytes: int = setting(500, "largest file that can be uploaded", ge=1)

@@ -3,6 +3,7 @@
 import csv
 import shutil
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from smilereel.errors import MediaError
@@ -10,6 +11,7 @@ from smilereel.forget.label_files import LabelErasure
 from smilereel.forget.plan import Erasure
 from smilereel.labels.importing import write_source
 from smilereel.media.identity import album_digest
+from smilereel.media.sources import real
 from smilereel.reporting.previews import preview_folder, previews_folder
 from smilereel.results import albums, store
 from smilereel.results.overview import OVERVIEW, write_overview
@@ -21,6 +23,7 @@ from smilereel.review.queue import build_queue
 from smilereel.storage import files
 from smilereel.storage.forgotten import Forgotten
 from smilereel.storage.outputs import MANIFEST, SELECTS, STILLS, Manifest
+from smilereel.workspace import backlog
 from smilereel.workspace.layout import Workspace
 
 
@@ -40,6 +43,7 @@ def erase(erasure: Erasure) -> None:
         if OVERVIEW in names:
             write_overview(folder)
     _erase_previews(erasure, workspace)
+    _erase_tickets(erasure, workspace)
     build_queue(workspace)
     for folder in erasure.inventory.folders:  # a killed run may have left half a picture
         files.sweep_staging(folder)
@@ -119,6 +123,15 @@ def _take_photos_out(album: Result, forgotten: Forgotten) -> None:
                 with suppress(FileNotFoundError):
                     shutil.copy2(album.folder / "apex.jpg", aside)
         store.install(result, aside)
+
+
+def _erase_tickets(erasure: Erasure, workspace: Workspace) -> None:
+    """Take the footage out of the dashboard's backlog, which may know it only by its path."""
+    paths = {real(item.path) for item in erasure.originals}
+    for ticket in chain.from_iterable(backlog.tickets(workspace).values()):
+        if ticket.content in erasure.forgotten or real(workspace.root / ticket.place) in paths:
+            ticket.close(workspace)
+    files.sweep_staging(workspace.videos)  # an upload that was cut short
 
 
 def _erase_previews(erasure: Erasure, workspace: Workspace) -> None:

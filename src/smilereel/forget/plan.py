@@ -20,7 +20,7 @@ from smilereel.labels.rows import Row
 from smilereel.media.identity import Item
 from smilereel.results.result import Result
 from smilereel.review.faces import CROPS
-from smilereel.review.journal import Entry, Label, Remark, Thumbnail
+from smilereel.review.journal import Comment, Entry, Label, Remark, Thumbnail
 from smilereel.review.opinions import PREFIX
 from smilereel.storage.forgotten import Forgotten, bar
 from smilereel.storage.outputs import Exported, Manifest
@@ -157,6 +157,7 @@ def _reviews(target: Target | None, inventory: Inventory, forgotten: Forgotten) 
         return (
             entry.content in forgotten
             or (isinstance(entry, Thumbnail) and entry.photo in forgotten)
+            or (isinstance(entry, Comment) and bool(entry.about and entry.about.photo in forgotten))
             or (isinstance(entry, Remark) and set() < set(entry.photos) <= prefixes)
             or entry.id in named
             or (all_labels and isinstance(entry, Label))

@@ -1,22 +1,18 @@
-"""Small stand-ins for footage, made on demand and kept: exact frames and playable excerpts."""
+"""Small pictures of exact frames, made on demand and kept."""
 
-from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 
-from smilereel.media.clips import Excerpt, write_clip
 from smilereel.media.photo import Photo
 from smilereel.media.picture import Picture, jpeg, letterboxed, within
+from smilereel.reporting import overlays, playback
 from smilereel.results.pictures import pictures_at
 from smilereel.results.result import Moment, Result
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
 
-FRAME_SIDE, EXCERPT_SIDE, THUMBNAIL = 1280, 640, (480, 270)
-EXCERPT_SECONDS, EXCERPT_STEP = 25, 20  # they overlap, so that there is always something to play
-EXCERPT_RATE = Fraction(25)
-MOST_MEGABYTES = 2000
+FRAME_SIDE, THUMBNAIL = 1280, (480, 270)
 
 
 def previews_folder(workspace: Workspace) -> Path:
@@ -56,41 +52,15 @@ def thumbnails(workspace: Workspace, result: Result, moments: list[Moment]) -> l
     return [paths[moment] for moment in moments]
 
 
-def thumbnail(workspace: Workspace, result: Result, moment: Moment | None) -> Path | bytes:
-    if moment is None:
-        return jpeg(np.full((*THUMBNAIL[::-1], 3), 235, np.uint8))
-    return thumbnails(workspace, result, [moment])[0]
+def heat_map(workspace: Workspace, result: Result, moment: Moment, weighted: bool) -> bytes:
+    """Draw paper 1's heat map of a frame, with everyone equal or weighted."""
+    photo = Photo.read(frames(workspace, result, [moment])[0])
+    size = within(photo.size, THUMBNAIL[0])
+    faces = playback.faces_in(result, np.array([moment.frame])).dropna(subset="smile")
+    boxes = faces[playback.BOX].to_numpy() * size[0] / playback.source_size(result, moment.time)[0]
+    heat = faces["smile"] * (faces["weight"] if weighted else 1)
+    return jpeg(overlays.heat_map(photo.colour(size), boxes, heat.to_numpy()))
 
 
 def _save(picture: Picture, path: Path) -> None:
     files.write(path, jpeg(picture.colour(within(picture.size, FRAME_SIDE)), 88))
-
-
-def excerpt_at(workspace: Workspace, result: Result, time: float) -> tuple[Path, float]:
-    """Where the excerpt around a time is kept, made or not, and when it starts."""
-    last = max(result.report.duration - EXCERPT_SECONDS + EXCERPT_STEP - 1e-3, 0)
-    start = int(min(time, last) // EXCERPT_STEP) * EXCERPT_STEP
-    return preview_folder(workspace, result.report.source_digest) / f"from-{start}.mp4", start
-
-
-def make_excerpt(workspace: Workspace, result: Result, time: float) -> None:
-    path, start = excerpt_at(workspace, result, time)
-    if not path.exists():
-        result.check_source()
-        assert result.report.size
-        excerpt = Excerpt(
-            result.source, start, min(EXCERPT_SECONDS, result.report.duration - start)
-        )
-        write_clip(
-            path, [excerpt], within(result.report.size, EXCERPT_SIDE), EXCERPT_RATE, draft=True
-        )
-        _trim(workspace)
-
-
-def _trim(workspace: Workspace) -> None:
-    kept = sorted(previews_folder(workspace).glob("*/from-*.mp4"), key=lambda p: -p.stat().st_mtime)
-    total = 0
-    for path in kept:
-        total += path.stat().st_size
-        if total > MOST_MEGABYTES * 1e6:
-            path.unlink(missing_ok=True)

@@ -1,10 +1,8 @@
 """The long-running servers: Prefect, MLflow's UI, the schedule and the dashboard."""
 
-import ipaddress
 import os
 import signal
 import time
-import tomllib
 from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib.util import find_spec
@@ -16,6 +14,7 @@ from smilereel.processes import LOOPBACK, Server
 from smilereel.registry.mlflow_basics import TEAM_URI
 from smilereel.servers import prefect_server
 from smilereel.servers.addresses import Addresses
+from smilereel.servers.sign_in import check_exposure
 from smilereel.servers.timetable import next_retrain, timezone
 from smilereel.workspace.layout import Workspace
 from smilereel.workspace.runs import Owner
@@ -25,10 +24,12 @@ STREAMLIT_OPTIONS = {
     "server.fileWatcherType": "none",
     "browser.gatherUsageStats": "false",
     "client.showErrorDetails": "none",
-    "client.toolbarMode": "minimal",
-    "theme.base": "light",
-    "theme.primaryColor": "#d95f0e",
-    "theme.secondaryBackgroundColor": "#faf6f1",
+    "client.toolbarMode": "viewer",
+    "theme.light.primaryColor": "#d95f0e",
+    "theme.dark.primaryColor": "#d95f0e",
+    "theme.light.secondaryBackgroundColor": "#faf6f1",
+    "theme.dark.backgroundColor": "#16181d",
+    "theme.dark.secondaryBackgroundColor": "#24272e",
 }
 
 
@@ -86,11 +87,10 @@ def start_dashboard(stack: ExitStack, workspace: Workspace, port: int | None) ->
     options = STREAMLIT_OPTIONS | {
         "server.address": address,
         "server.port": str(port),
-        "server.maxUploadSize": str(settings.upload_megabytes),
     }
     package = find_spec("smilereel.dashboards")
     assert package and package.origin
-    module = ["streamlit", "run", str(Path(package.origin).with_name("app.py"))]
+    module = ["streamlit", "run", str(Path(package.origin).with_name("server.py"))]
     module += [f"--{name}={value}" for name, value in options.items()]
     server = stack.enter_context(
         processes.server("Dashboard", module, workspace.root, workspace.state / "logs")
@@ -100,32 +100,6 @@ def start_dashboard(stack: ExitStack, workspace: Workspace, port: int | None) ->
     )
     server.wait_for(f"http://{host}:{port}/_stcore/health")
     return server, f"http://{host}:{port}"
-
-
-def check_exposure(workspace: Workspace) -> None:
-    address = workspace.params.servers.dashboard_address
-    if not is_loopback(address) and not has_sign_in(workspace):
-        raise SmilereelError(
-            f"The dashboard would be open to anyone who can reach {address}. Set up sign-in in "
-            ".streamlit/secrets.toml first (docs/dashboard.md), or use 127.0.0.1."
-        )
-
-
-def is_loopback(address: str) -> bool:
-    try:
-        return ipaddress.ip_address(address).is_loopback
-    except ValueError:
-        return address == "localhost"
-
-
-def has_sign_in(workspace: Workspace) -> bool:
-    path = workspace.root / ".streamlit/secrets.toml"
-    try:
-        auth = tomllib.loads(path.read_text("utf-8")).get("auth", {}) if path.exists() else {}
-    except tomllib.TOMLDecodeError as error:
-        raise SmilereelError(f"{path}: {error}") from None
-    needed = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
-    return all(auth.get(key) for key in needed)
 
 
 def stop_on_sigterm() -> None:

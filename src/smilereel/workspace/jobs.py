@@ -1,4 +1,4 @@
-"""Long work runs as `smilereel` commands, so the page stays free and no lock is waited for."""
+"""Run long work for the dashboard as `smilereel` commands, so that no page waits for it."""
 
 import subprocess
 import sys
@@ -6,7 +6,7 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from .data import workspace
+from smilereel.workspace.layout import Workspace
 
 
 @dataclass(frozen=True)
@@ -30,28 +30,22 @@ class Job:
 _latest: dict[tuple[Path, tuple[str, ...]], Job] = {}
 
 
-def start(*arguments: str) -> None:
-    """Unless the same command is running already."""
-    here = workspace()
-    if (earlier := _latest.get((here.root, arguments))) and earlier.running:
+def start(workspace: Workspace, *arguments: str) -> None:
+    """Start a command, unless the same command is running already."""
+    if (earlier := _latest.get((workspace.root, arguments))) and earlier.running:
         return
-    log = here.state / "logs" / f"{arguments[0]}-{uuid.uuid4().hex[:8]}.log"
+    log = workspace.state / "logs" / f"{arguments[0]}-{uuid.uuid4().hex[:8]}.log"
     log.parent.mkdir(exist_ok=True)
     with log.open("wb") as output:
         command = [sys.executable, "-P", "-m", "smilereel", *arguments]
         process = subprocess.Popen(
-            command, cwd=here.root, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            command, cwd=workspace.root, stdin=subprocess.DEVNULL, stdout=output, stderr=output
         )
-    _latest[here.root, arguments] = Job(arguments, process, log)
+    _latest[workspace.root, arguments] = Job(arguments, process, log)
 
 
-def started(command: str) -> list[Job]:
-    root = workspace().root
+def started(workspace: Workspace, command: str) -> list[Job]:
+    root = workspace.root
     return [
         job for key, job in list(_latest.items()) if key[0] == root and job.arguments[0] == command
     ]
-
-
-def dismiss(job: Job) -> None:
-    _latest.pop((workspace().root, job.arguments), None)
-    job.log.unlink(missing_ok=True)
