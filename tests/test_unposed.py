@@ -124,6 +124,20 @@ def test_a_portrait_on_the_wall_is_not_one_of_the_group(data):
     assert result.frames["group"].max() < 1
 
 
+def test_someone_masked_throughout_is_hidden_and_not_a_picture(
+    smile_frames, smile_result, score_frames
+):
+    masked = with_mask(smile_frames[0], points(smile_result, 0))[:, 160:480]
+    scenes = [np.hstack([frame[:, 160:480], masked]) for frame in smile_frames]
+    faces = score_frames(scenes).faces
+    assert set(faces["unscored"][faces["x"] > 320]) == {"hidden"}
+
+
+def test_a_tongue_stuck_out_is_not_a_laugh(data):
+    faces = smilereel.score(data / "media/clips/single_child_faces_720p.mp4", fps=3).faces
+    assert faces["smile"][faces["time"].between(9.3, 11.5)].median() < 2
+
+
 def test_a_slide_show_is_scored(smile_frames, score_frames):
     result = score_frames([smile_frames[SMILING]] * 70)
     assert result.faces["unscored"].isna().all() and result.apex.group > 2

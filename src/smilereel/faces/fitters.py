@@ -5,10 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
-from smilereel.arrays import Floats, Image
+from smilereel.arrays import Bools, Floats, Image
 from smilereel.faces import boxes, placement, reader
 from smilereel.faces.detections import Detections
-from smilereel.faces.found import MAX_FACES, Faces, Landmarks, largest_first
+from smilereel.faces.found import MAX_FACES, TOO_HIDDEN, Faces, Landmarks, largest_first
 from smilereel.faces.landmarks import ROLLS, SURE, SURE_DETECTION, Landmarker, rolled
 from smilereel.faces.reader import Readings
 from smilereel.geometry import CHIP, N_POINTS, Similarity
@@ -87,31 +87,32 @@ class ReaderFitter:
         return _no_faces(reader.WIDTH)
 
     def acquire(self, grey: Image, found: Detections) -> Faces:
-        """Start again at other angles where in doubt. A face that never fits stays as detected."""
-        starts = np.array([start(CHIP.base) for start in placement.of_detections(found)])
-        shapes = starts.copy()
-        best = np.zeros(len(found))
+        """Start from the detector's points. A face that never fits stays as it was detected."""
+        starts = _base_shapes(found)
+        first, in_place = self._settle(grey, starts, found.boxes)
+        settled = in_place & first.fitted
+        shapes = np.where(settled[:, None, None], first.shapes, starts)
+
+        # The points can be wrong where the box is right, and stay upright when a head does not.
+        doubtful = ~(settled & (first.confidence >= SURE))
         for roll in (*ROLLS, 180):
-            doubtful = np.flatnonzero(best < SURE)
-            if not len(doubtful):
+            rows = np.flatnonzero(doubtful if roll else doubtful | ~first.legible)
+            if not len(rows):
                 break
-            faces = self.fit(grey, np.array([rolled(start, roll) for start in starts[doubtful]]))
-            faces = self.fit(grey, faces.shapes)
-            in_place = boxes.iou(faces.boxes, found.boxes[doubtful]).diagonal() > SAME_FACE
-            # Given enough angles, anything looks a little like a face.
-            convincing = faces.hidden < CLEAR if roll else faces.fitted
-            better = in_place & convincing & (faces.confidence > best[doubtful])
-            shapes[doubtful[better]] = faces.shapes[better]
-            best[doubtful[better]] = faces.confidence[better]
+            upright = starts[rows] if roll else _base_shapes(Detections.of_boxes(found.boxes[rows]))
+            again = np.array([rolled(start, roll) for start in upright])
+            faces, in_place = self._settle(grey, again, found.boxes[rows])
+            better = in_place & (faces.hidden < CLEAR)  # with enough tries, anything looks possible
+            shapes[rows[better]] = faces.shapes[better]
+            settled[rows[better]] = True
+            doubtful[rows[better]] = False
 
         placements = [CHIP.onto(shape) for shape in shapes]
         crops = _crops(grey, placements)
         readings = Readings.of_both_sides(self._network, crops)
         outlines = placement.boxes_of(placements, readings.boxes)
-        both_in_doubt = (found.scores < SURE_DETECTION) & (readings.hidden > CLEAR)
-        confidence = readings.face * np.where((best == 0) | both_in_doubt, 0.4, 1).astype(
-            np.float32
-        )
+        both_in_doubt = (found.scores < SURE_DETECTION) & (readings.hidden >= TOO_HIDDEN)
+        confidence = readings.face * np.where(settled & ~both_in_doubt, 1, 0.4).astype(np.float32)
         return Faces(np.arange(len(shapes)), outlines, shapes, confidence, crops, readings.values)
 
     def fit(self, grey: Image, shapes: Floats) -> Faces:
@@ -141,6 +142,15 @@ class ReaderFitter:
             shapes[unsettled], confidence[unsettled] = self._landmarker.fit(grey, before)
             unsettled = unsettled[_movement(before, shapes[unsettled]) > SETTLED]
         return Landmarks(shapes, confidence)
+
+    def _settle(self, grey: Image, starts: Floats, detected: Floats) -> tuple[Faces, Bools]:
+        """Fit twice, and say which faces are still in the boxes that they were detected in."""
+        faces = self.fit(grey, self.fit(grey, starts).shapes)
+        return faces, boxes.iou(faces.boxes, detected).diagonal() > SAME_FACE
+
+
+def _base_shapes(found: Detections) -> Floats:
+    return np.array([start(CHIP.base) for start in placement.of_detections(found)])
 
 
 def _no_faces(width: int) -> Faces:

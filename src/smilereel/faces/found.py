@@ -14,7 +14,7 @@ from smilereel.faces.pose import head_pose
 from smilereel.faces.reader import Readings
 
 MAX_FACES = 300  # per picture; past it the largest are kept
-TOO_HIDDEN = 0.3  # the chance that a person could not judge a smile, from which it is unscored
+TOO_HIDDEN = 0.2  # the chance that a person could not judge a smile, from which it is unscored
 SPECK = 0.25  # of the size of the face that it lies in
 PROFILE, TURNED = 55, 40  # degrees of yaw; the fit of a full profile is unsure, and falls short
 

@@ -82,14 +82,14 @@ def _detail(crop: Image) -> Floats:
     return np.asarray(cv2.GaussianBlur(levels, (0, 0), 1.2) - cv2.GaussianBlur(levels, (0, 0), 4))
 
 
-def pictures(tracks: Ints, times: Floats, moved: Bools) -> Bools:
-    """Mark the faces of tracks that never moved. If none moved, the video is a slide show."""
+def pictures(tracks: Ints, times: Floats, moved: Bools, clear: Bools) -> Bools:
+    """Mark the tracks that never moved while `clear` to see. A slide show, all still, has none."""
     if not moved.any():
         return np.zeros(len(tracks), bool)
     _, track = np.unique(tracks, return_inverse=True)
     start = np.full(track.max() + 1, np.inf)
     end = -start
-    np.minimum.at(start, track, times)
-    np.maximum.at(end, track, times)
+    np.minimum.at(start, track[clear], times[clear])
+    np.maximum.at(end, track[clear], times[clear])
     still = np.bincount(track, moved) == 0
     return np.asarray((still & (end - start >= WATCHED_SECONDS))[track])

@@ -62,8 +62,7 @@ class Describer:
         pixels = self._chips.pixels
         match name:
             case "encoder":
-                assert self._encoder
-                return _per_value(networks.run(self._encoder, pixels))
+                return _per_value(self._encode(pixels))
             case "reader":
                 return _per_value(self.readings.descriptors)
             case "reader_late" | "reader_middle":
@@ -89,6 +88,14 @@ class Describer:
             case "lbp_sapp" | "lbp_capp":
                 faces = self._warped if name == "lbp_capp" else pixels
                 return _unit(np.sqrt(_each(lbp, faces * appearance.face_mask())))
+
+    def _encode(self, pixels: Image) -> Floats:
+        """Average each face with its mirror image, except for format 1's models."""
+        assert self._encoder
+        codes = networks.run(self._encoder, pixels)
+        if self._reader is None:
+            return codes
+        return (codes + networks.run(self._encoder, pixels[:, :, ::-1])) / 2
 
     @cached_property
     def _warped(self) -> Image:

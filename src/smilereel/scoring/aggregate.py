@@ -113,7 +113,7 @@ def _why_unscored(faces: MeasuredFaces, times: Floats, seconds: float, watched: 
     hidden = smooth_tracks(faces.track[graded], times[graded], faces.hidden[graded], seconds)
     reasons[graded[hidden >= TOO_HIDDEN]] = unscored.HIDDEN
     if watched:
-        reasons[pictures(faces.track, times, faces.moved)] = unscored.PICTURE
+        reasons[pictures(faces.track, times, faces.moved, ~reasons.astype(bool))] = unscored.PICTURE
     return reasons
 
 
