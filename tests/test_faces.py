@@ -102,7 +102,9 @@ def test_a_cut_ends_tracks_and_is_searched_at_once_but_a_flash_is_no_cut(smiling
     ]
     scenes[9] = cv2.convertScaleAbs(scenes[9], alpha=1.2, beta=40)
     result = score_frames(scenes)
-    assert result.frames["shot"].tolist() == result.faces["face_id"].tolist() == [0] * 20 + [1] * 20
+    assert result.frames["shot"].tolist() == [0] * 20 + [1] * 20
+    assert result.faces["frame"].tolist() == [n for n in range(40) if n != 9]  # a flash is not read
+    assert result.faces["face_id"].tolist() == [0] * 19 + [1] * 20
 
 
 def test_a_face_too_small_to_score_keeps_its_row(smiling, tmp_path):
