@@ -15,6 +15,7 @@ from smilereel.expressions import (
     STAGES,
     stage_of,
 )
+from smilereel.faces.found import TOO_HIDDEN
 from smilereel.features.describe import Describer
 from smilereel.labels.dataset import Dataset
 from smilereel.models.bundle import Bundle
@@ -69,7 +70,7 @@ def evaluate(bundle: Bundle, faces: Dataset) -> Metrics:
             metrics |= {(k if name == SMILE else f"{name}_{k}"): v for k, v in figures.items()}
     if len(judged := labelled(faces, HIDDEN)):
         chances = predict_part(bundle, judged, HIDDEN)[HIDDEN]
-        figures = detection_metrics(judged.labels(HIDDEN)[:, 0].round(), chances)
+        figures = detection_metrics(judged.labels(HIDDEN)[:, 0], chances, TOO_HIDDEN)
         metrics |= {f"{HIDDEN}_{key}": value for key, value in figures.items()}
     if len(binary := faces.having(SMILING)) and len(np.unique(binary.labels(SMILING))) > 1:
         grades = predict_part(bundle, binary, SMILE)[SMILE]
@@ -103,12 +104,12 @@ def rank_among_smiles(truth: Floats, grades: Floats) -> float | None:
     return rank_correlation(truth[smiling], grades[smiling])
 
 
-def detection_metrics(truth: Floats, grades: Floats) -> Metrics:
-    """Give precision and recall. A face is found from half the usual grade of those showing it."""
+def detection_metrics(truth: Floats, grades: Floats, threshold: float | None = None) -> Metrics:
+    """Give precision and recall. The threshold defaults to half the usual positive label."""
     present = truth >= PRESENT
     if not present.any():
         return {"positives": 0}
-    found = grades >= np.median(truth[present]) / 2
+    found = grades >= (threshold or np.median(truth[present]) / 2)
     hits = (found & present).sum()
     return {
         "positives": present.sum(),

@@ -10,6 +10,7 @@ import numpy as np
 
 from smilereel.arrays import Floats, Ints
 from smilereel.expressions import ACTION_UNITS, EMOTION, EMOTIONS, HIDDEN, SMILE
+from smilereel.faces.found import TOO_HIDDEN
 
 Predictions = dict[str, Floats]
 RESAMPLES = 2000
@@ -108,7 +109,8 @@ class Detection:
         return "Hidden faces" if self.name == HIDDEN else f"Action units, {self.name}"
 
     def tallies(self, truth: Floats, predictions: Predictions) -> Floats:
-        found = (predictions[self.name] >= PRESENT) & ~np.isnan(truth)
+        threshold = TOO_HIDDEN if self.name == HIDDEN else PRESENT  # as in scoring
+        found = (predictions[self.name] >= threshold) & ~np.isnan(truth)
         present = truth >= PRESENT
         return np.column_stack([found & present, found, present]).astype(float)
 
