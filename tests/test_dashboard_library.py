@@ -215,6 +215,13 @@ def test_the_stream_shows_each_frame_at_its_own_time(tmp_path):
     assert [round(level / 20) - 1 for _, level in shown] == [n % 11 for n in range(60, 90)]
 
 
+def test_a_video_whose_rate_varies_plays_at_its_faster_one(tmp_path):
+    times = np.r_[np.arange(20) / 5, 4 + np.arange(20) / 25]
+    frames = [np.zeros((64, 64, 3), np.uint8)] * len(times)
+    result = smilereel.score(write_video(tmp_path / "phone.mp4", frames, times=times))
+    assert playback.playing_rate(result) == 25
+
+
 def test_people_are_lettered():
     letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
     names = [*letters, *map("".join, product(letters, repeat=2)), "AAA"]

@@ -68,10 +68,19 @@ export function drawCurve(canvas, span, frames, { marks, skimmed }, isAlbum) {
   const middle = (frame) => x(frame.time + (isAlbum ? 0.5 : 0));
   for (const run of runs(frames, isAlbum && isTall)) {
     const edge = (sign) => run.map((f) => [middle(f), y(f.group + sign * (f.reach ?? 0))]);
-    trace(pen, [...edge(1), ...edge(-1).reverse()]);
-    pen.fill();
-    pen.lineWidth = run.length > 1 ? (isTall ? 2 : 1) : isTall ? 8 : 2;
-    trace(pen, edge(0));
+    if (run.length === 1) {
+      const [[[across, high]], [[, low]], [dot]] = [edge(1), edge(-1), edge(0)];
+      const radius = isAlbum && isTall ? 4 : 1;
+      pen.fillRect(across - radius, high, 2 * radius, low - high);
+      pen.lineWidth = radius;
+      pen.beginPath();
+      pen.arc(...dot, radius / 2, 0, 2 * Math.PI);
+    } else {
+      trace(pen, [...edge(1), ...edge(-1).reverse()]);
+      pen.fill();
+      pen.lineWidth = isTall ? 2 : 1;
+      trace(pen, edge(0));
+    }
     pen.stroke();
   }
   pen.textAlign = "center";
@@ -82,23 +91,41 @@ export function drawCurve(canvas, span, frames, { marks, skimmed }, isAlbum) {
   }
 }
 
-/** Draw a strip for each person, which is darker where they smile more and grey where unscored. */
+/** Draw a strip for each person, which is stronger where they smile more and grey where unscored. */
 export function drawLanes(canvas, span, stretch) {
-  canvas.style.height = `${LANE * stretch.people.size}px`;
-  const { pen, width } = begin(canvas, LANE * stretch.people.size);
+  const lanes = packed(stretch.people);
+  canvas.style.height = `${LANE * lanes.length}px`;
+  const { pen, width } = begin(canvas, LANE * lanes.length);
   const x = placer(span, width);
-  [...stretch.people].forEach(([person, faces], lane) => {
-    pen.fillStyle = GREY;
-    pen.fillText(person, 2, (lane + 0.5) * LANE);
-    for (const { row, smile } of faces) {
-      const from = Math.round(x(stretch.frames[row].time));
-      const to = Math.round(x(stretch.frames[row + 1]?.time ?? span.to));
-      pen.fillStyle = smile === null ? GREY : ORANGE;
-      pen.globalAlpha = smile === null ? 0.3 : 0.12 + (0.88 * smile) / TOP_GRADE;
-      pen.fillRect(from, lane * LANE + 2, to - from, LANE - 4);
+  const edge = (row) => Math.round(x(stretch.frames[row]?.time ?? span.to));
+  lanes.forEach((people, lane) => {
+    for (const faces of people) {
+      for (const { row, smile } of faces) {
+        pen.fillStyle = smile === null ? GREY : ORANGE;
+        pen.globalAlpha = smile === null ? 0.3 : 0.12 + (0.88 * smile) / TOP_GRADE;
+        pen.fillRect(edge(row), lane * LANE + 1, edge(row + 1) - edge(row), LANE - 2);
+      }
+      pen.globalAlpha = 1;
+      const { person, row } = faces[0];
+      const length = pen.measureText(person).width + 6;
+      const left = row ? edge(row) : GUTTER - length;
+      pen.fillStyle = "#222";
+      pen.fillRect(left, lane * LANE + 1, length, LANE - 2);
+      pen.fillStyle = "white";
+      pen.fillText(person, left + 3, (lane + 0.5) * LANE + 1);
     }
-    pen.globalAlpha = 1;
   });
+}
+
+/** Give each person the first lane that is free when they appear, as after a cut all are. */
+function packed(people) {
+  const lanes = [];
+  for (const faces of people.values()) {
+    const free = lanes.find((lane) => lane.at(-1).at(-1).row < faces[0].row);
+    if (free) free.push(faces);
+    else lanes.push([faces]);
+  }
+  return lanes;
 }
 
 /** Box each face, with its person's letter and, apart from that, its grade. */

@@ -49,7 +49,7 @@ customElements.define("smilereel-player", class extends PageElement {
     this.part("heat").hidden = !this.props.is_smile;
     this.part("best").hidden = this.props.apex === null;
     for (const [kind, [symbol, color]] of Object.entries(MARK_STYLES)) {
-      this.part("legend").append(make("b", { style: `color: ${color}` }, symbol), ` ${kind} `);
+      this.part("legend").append(make("b", { style: `color: ${color}` }, symbol), `\u00a0${kind} `);
     }
     if (this.isAlbum) {
       this.media = make("img", { alt: "This photo", onload: () => this.photoLoaded() });
@@ -266,7 +266,8 @@ customElements.define("smilereel-player", class extends PageElement {
     const state = JSON.stringify([frame?.time, isStill, this.props.marks.length, this.part("heat").open]);
     if (state === this.listed) return; // or an open menu would close whenever the page is redrawn
     this.listed = state;
-    this.part("people").replaceChildren(...faces.map((face) => this.person(frame, face, isStill)));
+    const inOrder = faces.toSorted((a, b) => a.person.localeCompare(b.person));
+    this.part("people").replaceChildren(...inOrder.map((face) => this.person(frame, face, isStill)));
     if (isStill && this.part("heat").open) this.showHeat(frame);
   }
 

@@ -21,6 +21,17 @@ from smilereel.workspace import jobs
 from smilereel.workspace.layout import Workspace
 
 ERROR = "Average error, in stages"
+GLOSSARY = """
+- A **stage** is one step on the scale from 0 (Neutral) to 5 (Thrilled). **Usually** means for
+  three faces in four.
+- The **starter** is the model that comes with smilereel. Each retrain learns a new **version** from
+  your labels. To **promote** one is to put it in use, and the one in use is the **champion**.
+- The automatic check, or **gate**, promotes a version only if it does better than the one in use.
+- Models learn from the **training** faces. The check judges them on the **validation** faces, and
+  the **test** faces are kept only to report on.
+- The **reader** is the part of a model that looks at a face's pixels.
+- **Prefect** keeps a log of each retrain, and **MLflow** keeps each version's settings and figures.
+"""
 workspace = Workspace.current()
 champion = Champion.of(workspace)
 known = {version.version: version for version in versions.versions(workspace)}
@@ -235,11 +246,8 @@ def for_specialists() -> None:
 st.title("Models")
 st.markdown(f"##### {trust.champion_in_words(workspace)}")
 st.markdown(ui.plain(trust.how_it_was_chosen(champion, known)))
-st.caption(
-    "The starter is the model that comes with smilereel. Each retrain learns a new version from "
-    "your labels, and an automatic check puts it in use only if it does better. A stage is one "
-    "step from 0 (Neutral) to 5 (Thrilled), and “usually” means for three faces in four."
-)
+with st.expander("What the words mean"):
+    st.markdown(GLOSSARY)
 if not known:
     st.info("Nothing has been trained here yet. Add labels, then **Retrain now** under Operations.")
 elif names[0] != champion.version:

@@ -64,10 +64,12 @@ def stretch_seconds(result: Result) -> int:
     return max(math.ceil(length / max(math.ceil(length / LONGEST_STRETCH), 1)), 1)
 
 
+@lru_cache(maxsize=8)
 def playing_rate(result: Result) -> int:
     """Choose a whole number of frames a second at which every frame of the source is shown."""
     frames = frames_of(result)
-    own = frames["frame"][-1] / frames["time"][-1] if frames["time"][-1] else 0
+    gaps = np.diff(frames["time"]) / np.diff(frames["frame"])
+    own = 1 / np.quantile(gaps, 0.1) if len(gaps) else 0  # a phone's rate varies, so its faster one
     return min(max(math.ceil(own - 0.01), SLOWEST), FASTEST)
 
 
