@@ -48,7 +48,7 @@ def admit() -> None:
         st.html('<a href="" role="button" target="_self">Sign in</a>')
         st.stop()
     if problem := st.session_state.pop("problem", None):
-        st.toast(problem, icon=":material/error:", duration="infinite")
+        st.toast(problem, icon=":material/error:", duration=20)
 
 
 def act(action: Action, editor: bool = False) -> None:

@@ -88,7 +88,9 @@ def doubts_about(
         doubts.append(f"It did not pass the automatic check. {decision.reason}")
     new, old = (figures.get(each, Figures()).mae for each in (name, champion.version))
     if new is None or old is None:
-        doubts.append("There are no labelled faces on which to compare it with the one in use.")
+        doubts.append(
+            "It has not been compared with the one in use. That takes labels and a retrain."
+        )
     elif round(new, 2) > round(old, 2):
         doubts.append(
             f"It is less accurate than the one in use. On the same faces its average error is "
