@@ -133,11 +133,6 @@ def test_someone_masked_throughout_is_hidden_and_not_a_picture(
     assert set(faces["unscored"][faces["x"] > 320]) == {"hidden"}
 
 
-def test_a_tongue_stuck_out_is_not_a_laugh(data):
-    faces = smilereel.score(data / "media/clips/single_child_faces_720p.mp4", fps=3).faces
-    assert faces["smile"][faces["time"].between(9.3, 11.5)].median() < 2
-
-
 def test_a_slide_show_is_scored(smile_frames, score_frames):
     result = score_frames([smile_frames[SMILING]] * 70)
     assert result.faces["unscored"].isna().all() and result.apex.group > 2

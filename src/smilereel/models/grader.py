@@ -13,7 +13,6 @@ from smilereel.models.posterior import Posterior
 from smilereel.storage.records import Array, Record
 
 Z90 = 1.645  # the 90% interval is the grade plus or minus this many standard deviations
-TONGUE_OUT = (0.7, 0.95)  # the reader must be this sure, as a wide laugh shows the tongue too
 LEAST_STD = 0.05
 UNSURE_STD = 0.8  # about one face in twenty of the kinds that the starter knows is less sure
 
@@ -70,7 +69,6 @@ class Grader(Record):
     link: Link | None = None
     spread: float = 1  # scales the interval to cover 90% of faces left out of the fit
     noise: Noise | None = None  # if given, it sets the deviation
-    tongue_cap: float | None = None  # the highest grade of a face whose tongue is stuck out
     prior: Grader | None = None
 
     @property
@@ -82,9 +80,6 @@ class Grader(Record):
         inputs, baseline = gp_inputs(describe, self.descriptors, self.projection, self.prior)
         latent, latent_std = self.gp.predict(inputs)
         grades, stds = self.finish(latent, latent_std, baseline)
-        if self.tongue_cap is not None:
-            stuck_out = np.interp(describe.readings.tongue, TONGUE_OUT, (0, 1))
-            grades = grades - stuck_out * np.maximum(grades - self.tongue_cap, 0)
         if self.noise:
             stds = self.noise(grades, latent_std**2 - self.gp.noise, describe.readings)
         return grades, stds

@@ -17,7 +17,6 @@ from smilereel.pretraining.examples import Examples
 from smilereel.training.grader import fit_projection
 
 SETTINGS = GraderSettings(inducing_points=256)
-TONGUE_CAP = 1.8  # a playful face, and no laugh
 DAMAGED_COPIES = 2  # of each held-out face, to learn how the error grows with damage
 
 
@@ -64,7 +63,6 @@ def build_smile(examples: Examples, reader: bytes) -> Grader:
         gp=posterior,
         link=link,
         noise=Noise(weights=factor**2 * weights),
-        tongue_cap=TONGUE_CAP,
     )
 
 
