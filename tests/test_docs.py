@@ -7,23 +7,29 @@ import shutil
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from typer.main import get_command
 
+import smilereel
 from helpers.cli import run
 from smilereel.cli.app import app
 from smilereel.config.params import Params
+from smilereel.expressions import STAGES
 from smilereel.labels.dataset import LabelReport
+from smilereel.workspace.demo import add_generous_labels, make_demo
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+WALK_THROUGH = ROOT / "docs/walk-through.md"
 
 
-def blocks(language):
+def blocks(language, pages=None):
+    """The code of some pages; by default, of those whose examples stand alone."""
     return [
         code
-        for text in PAGES.values()
-        for code in re.findall(rf"(?s)```{language}\n(.*?)```", text)
+        for page in pages or [page for page in PAGES if page != WALK_THROUGH]
+        for code in re.findall(rf"(?s)```{language}\n(.*?)```", PAGES[page])
     ]
 
 
@@ -46,6 +52,34 @@ def test_the_examples_run(crying_then_smiling, short_smile, group_photo, tmp_pat
     assert without_figures(*blocks("text")) in without_figures(said)
     labels = LabelReport.load(tmp_path / "wedding/data/faces")
     assert (labels.faces, labels.rejected) == (3, 0)
+
+
+def test_the_walk_through_ends_with_the_promoted_model_in_a_clone(
+    short_smile, group_photo, tmp_path, with_prefect
+):
+    (tmp_path / "shoot").mkdir()
+    shutil.copy(short_smile, tmp_path / "shoot/toast.mp4")
+    shutil.copy(group_photo, tmp_path / "shoot/group.jpg")
+    demo = make_demo(tmp_path / "demo", "yunet")
+    add_generous_labels(demo)
+    shutil.copytree(demo.labels, tmp_path / "grades")
+    shutil.copytree(demo.videos, tmp_path / "videos")
+    table = pd.read_csv(demo.labels / "demo.csv", dtype=str)
+    table["smile"] = [STAGES[int(grade)] for grade in table["smile"]]
+    table.to_csv(tmp_path / "grades/labels.csv", index=False)
+
+    someone = {
+        f"GIT_{role}_{field}": value
+        for role in ("AUTHOR", "COMMITTER")
+        for field, value in (("NAME", "test"), ("EMAIL", "test@localhost"))
+    }
+    run("sh", "-ec", "".join(blocks("sh", [WALK_THROUGH])), cwd=tmp_path, **someone)
+
+    theirs = smilereel.load(tmp_path / "colleague/results/group")
+    ours = smilereel.score(group_photo, model=tmp_path / "team/models/2")
+    starters = smilereel.score(group_photo, model="starter")
+    assert theirs.apex.group == pytest.approx(ours.apex.group, abs=0.01)
+    assert theirs.apex.group - starters.apex.group == pytest.approx(1, abs=0.4)
 
 
 @pytest.mark.parametrize(
@@ -87,5 +121,5 @@ def test_links_lead_somewhere():
             assert target.exists(), (page, name)
             headings = re.findall(r"(?m)^#+ (.*)", PAGES.get(target, ""))
             assert not anchor or anchor in [
-                h.lower().replace(" ", "-").replace(".", "") for h in headings
+                re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings
             ]
