@@ -66,7 +66,8 @@ def _graded(model: Model, dataset: Dataset) -> pd.DataFrame:
 @lru_cache(maxsize=6)
 def _relevance(model: Model, dataset: Dataset) -> bytes:
     chips = _unseen(dataset).chips(model.bundle.landmarks)
-    average = cv2.normalize(chips.pixels.mean(0), np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+    faces = inspection.as_seen(model.bundle, chips)
+    average = cv2.normalize(faces.mean(0), np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
     return jpeg(tinted(enlarged(average, 4), inspection.relevance(model.bundle, chips)))
 
 

@@ -8,6 +8,7 @@ from scipy.special import ndtri
 from smilereel.arrays import Floats, Image
 from smilereel.expressions import SMILE
 from smilereel.features.chips import Chips
+from smilereel.features.describe import READER_DESCRIPTORS
 from smilereel.geometry import CHIP
 from smilereel.labels.dataset import Dataset
 from smilereel.models.bundle import Bundle
@@ -28,6 +29,12 @@ def worst_faces(graded: pd.DataFrame, count: int = 12) -> pd.DataFrame:
     return graded.loc[(graded["grade"] - graded["label"]).abs().nlargest(count).index]
 
 
+def as_seen(bundle: Bundle, chips: Chips) -> Image:
+    """The faces as the smile's grader sees them: placed by the reader, or by their landmarks."""
+    by_reader = READER_DESCRIPTORS.issuperset(bundle.graders[SMILE].descriptors)
+    return chips.crops if by_reader else chips.pixels
+
+
 def relevance(bundle: Bundle, chips: Chips) -> Floats:
     """ARD on the chip, 0 to 1: how far, in length scales, wiping a patch moves the GP's input."""
     chips = chips[:SAMPLE]
@@ -41,14 +48,12 @@ def relevance(bundle: Bundle, chips: Chips) -> Floats:
             if g and g.gp.weights.any()
         ])  # fmt: skip
 
-    usual, blurred = (
-        position(chips.pixels),
-        np.array([cv2.blur(chip, (21, 21)) for chip in chips.pixels]),
-    )
+    faces = as_seen(bundle, chips)
+    usual, blurred = position(faces), np.array([cv2.blur(face, (21, 21)) for face in faces])
     total, count = np.zeros((2, CHIP.side, CHIP.side))
     for top in range(0, CHIP.side - STRIDE, STRIDE):
         for left in range(0, CHIP.side - STRIDE, STRIDE):
-            patch, wiped = np.s_[..., top : top + PATCH, left : left + PATCH], chips.pixels.copy()
+            patch, wiped = np.s_[..., top : top + PATCH, left : left + PATCH], faces.copy()
             wiped[patch] = blurred[patch]
             total[patch] += np.linalg.norm(position(wiped) - usual, axis=1).mean()
             count[patch] += 1
