@@ -7,12 +7,15 @@ import shutil
 import signal
 import socket
 
+import cv2
 import httpx
 import pytest
+from distributed import Client, get_task_stream
 from mlflow import MlflowClient
 
 from helpers.cli import run
 from helpers.cli import smilereel as command
+from helpers.media import write_video
 from helpers.workspaces import (
     background,
     champion,
@@ -164,6 +167,30 @@ def test_dask_gives_the_same_results_even_if_a_worker_is_killed(
     alone = json.loads((workspace / "alone/a/result.json").read_text())
     assert drift["coverage"] == pytest.approx(alone["faces_scored"] / alone["faces"])
     assert drift["coverage"] > 0.8 and 0 <= drift["unsure_share"] < 1
+
+
+def test_a_dask_cluster_shares_one_long_video(fresh, smile_frames, with_prefect):
+    small = [cv2.resize(frame[:, 140:500], (160, 160)) for frame in smile_frames[:60]]
+    (fresh / "data/videos/smile.mp4").unlink()
+    video = fresh / "data/videos/long.mp4"
+    write_video(video, (small + small[::-1]) * 12, 30, options={"g": "30"})
+    command("score", video, "--out", "alone", cwd=fresh)
+    address = f"tcp://127.0.0.1:{free_port()}"
+    set_params(fresh, rescore={"dask_scheduler": address})
+    quiet = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    worker = ("worker", address, "--nthreads", 2, "--no-nanny", "--host", "127.0.0.1", *quiet)
+    with (
+        background("dask", "scheduler", "--host", address, *quiet, cwd=fresh),
+        background("dask", *worker, cwd=fresh),
+        Client(address, timeout=60, set_as_default=False) as client,
+    ):
+        client.wait_for_workers(1)
+        with get_task_stream(client) as stream:
+            command("rescore", cwd=fresh)
+    assert len(stream.data) >= 5  # the video's own task, and one for each stretch
+    assert (fresh / "results/long/faces.csv").read_text() == (
+        fresh / "alone/long/faces.csv"
+    ).read_text()
 
 
 @pytest.mark.parametrize("command_name", ["dashboard", "up"])
