@@ -50,7 +50,7 @@ def rescore(root: str, everything: bool = False, listed_in: str | None = None) -
                 log_drift(workspace, steps.report_drift(workspace, reports), todo.model)
             except TrackingError as error:
                 problems.append(f"Drift was not logged. {error}")
-        elif not todo.names:
+        elif not problems:  # footage that has only moved keeps its results
             say(workspace, "No new footage to score.")
         if problems:
             raise IncompleteError(problems)
