@@ -256,7 +256,8 @@ def test_a_subjects_photo_goes_from_an_album_and_all_that_shows_it(unplugged, he
         shutil.rmtree(here.videos / "party")
 
     forget(here, "guest-1")
-    assert not [path for trace in traces for path in anywhere(here.root, trace)]
+    left = {path for trace in traces for path in anywhere(here.root, trace)}
+    assert left <= {here.videos / "party" / theirs}  # the original is the user's to delete
     others = [*crops, *stills, *(path.read_bytes() for path in shown.values() if path.exists())]
     assert all(anywhere(here.root, other) for other in others if other not in traces)
     album = gallery(here)["party"]

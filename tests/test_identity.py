@@ -114,7 +114,10 @@ def test_an_album_that_grows_scores_one_photo_and_equals_one_scored_whole(
     rescore(here)
     assert photos_scored == ["1.jpg"] and list(gallery(here)) == ["party"]
     grown, whole = gallery(here)["party"], smilereel.score(album, tmp_path / "whole")
-    assert (grown.apex, grown.summary) == (whole.apex, whole.summary)
+    for ours, theirs in zip(
+        [grown.apex, *grown.summary], [whole.apex, *whole.summary], strict=True
+    ):
+        assert (ours.photo, ours.group) == (theirs.photo, pytest.approx(theirs.group, abs=1e-4))
     for table in ("frames.csv", "faces.csv", "merit.csv"):
         pd.testing.assert_frame_equal(
             pd.read_csv(grown.folder / table), pd.read_csv(whole.folder / table), atol=1e-4

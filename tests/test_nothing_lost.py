@@ -157,7 +157,7 @@ class Shoot(RuleBasedStateMachine):
     def what_was_not_named_is_kept(self):
         results = gallery(self.here).values()
         assert self.scored_videos - self.forgotten <= {r.report.source_digest for r in results}
-        said = {entry.text for entry in journal.entries(self.here, "comment")}
+        said = {entry.text for entry in journal.entries(self.here, journal.Comment)}
         opinions = Opinions.of(self.here)
         for text, contents in self.comments.items():
             assert (text in said) == (not contents <= self.forgotten) or len(contents) > 1

@@ -1,6 +1,7 @@
 """Workspaces, labels and servers for the tests of the retraining loop."""
 
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -100,6 +101,8 @@ def background(program, *arguments, cwd, health=None, **env):
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,
+            # A shell's background job ignores Ctrl-C, and so would everything that it starts.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
     try:
         if health:
