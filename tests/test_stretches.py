@@ -94,7 +94,8 @@ def test_any_frames_decode_to_the_pixels_of_one_pass(name, codec, options, smile
 
 def test_stretches_give_what_one_pass_gives(long_clip, full, monkeypatch):
     index = FrameIndex.read(long_clip)
-    assert len(list(index.stretches(index.sampled(None)))) == 4
+    lengths = [round(part.seconds) for part in index.stretches(index.sampled(None))]
+    assert lengths == [9, 7, 5, 4, 3, 2, 2, 4]
     monkeypatch.setattr(passes, "SHORT_SECONDS", 100)
     whole = smilereel.score(long_clip)
     columns = ["frame", "time", "shot", "n_faces"]

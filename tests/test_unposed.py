@@ -6,19 +6,14 @@ import pytest
 
 import smilereel
 from helpers.media import paste
+from smilereel.faces import liveness
 from smilereel.faces.detectors import load_detector
 from smilereel.faces.still import labelled_face
 from smilereel.features.chips import Chips
 from smilereel.media.photo import Photo
-from smilereel.models.bundle import STARTERS, Bundle
 from smilereel.pretraining.corpus import gather_candid
 
 SMILING = 60  # a frame of the short clip
-
-
-@pytest.fixture(scope="module")
-def starter():
-    return Bundle.load(STARTERS["starter"])
 
 
 @pytest.fixture(scope="module")
@@ -122,6 +117,16 @@ def test_a_portrait_on_the_wall_is_not_one_of_the_group(data):
     reasons = result.faces.groupby("face_id")["unscored"].agg(lambda track: set(track.fillna("")))
     assert sorted(reasons, key=sorted) == [{""}, {"picture"}]
     assert result.frames["group"].max() < 1
+
+
+@pytest.mark.parametrize(
+    ("rate", "seconds", "is_picture"), [(30, 3, True), (1, 3, False), (1, 12, True)]
+)
+def test_a_few_glimpses_do_not_make_someone_a_picture(rate, seconds, is_picture):
+    times = np.repeat(np.arange(rate * seconds + 1) / rate, 2)
+    tracks = np.arange(len(times)) % 2
+    marked = liveness.pictures(tracks, times, tracks == 0, clear=np.ones(len(times), bool))
+    assert marked.tolist() == ((tracks == 1) & is_picture).tolist()
 
 
 def test_someone_masked_throughout_is_hidden_and_not_a_picture(

@@ -8,7 +8,6 @@ import numpy as np
 
 from smilereel.arrays import Floats, Image
 from smilereel.clm.experts import PatchExperts
-from smilereel.clm.mean_shift import constrained_mean_shift
 from smilereel.clm.shape_model import ShapeModel
 from smilereel.geometry import N_POINTS
 from smilereel.storage.records import Record
@@ -43,6 +42,8 @@ class ConstrainedLocalModel(Record):
 
     def search(self, crops: Image, starts: Floats, search: Search) -> tuple[Floats, Floats]:
         """One round, on upright crops in which the faces have about that level's size."""
+        from smilereel.clm.mean_shift import constrained_mean_shift  # Numba is slow to import
+
         experts, projector = self.levels[search.level], self._projector(search)
         log_odds, corners = experts.log_odds(crops, starts, search.window)
         likelihoods, mean = 1 / (1 + np.exp(-log_odds)), self.shape_model.mean * experts.eye_span

@@ -16,7 +16,9 @@ LOOK_SECONDS = 0.075  # between comparisons, so that two fall within a blink
 REFERENCE_SECONDS = 2.0  # how long one view is compared with, as the light and the angle drift
 MOVEMENT = 0.35  # the least `deformation` that noise and compression do not explain
 PROOF = 2  # comparisons that must show movement
+SPARSE_SECONDS = 0.45  # with frames this far apart, there are too few comparisons to ask for two
 WATCHED_SECONDS = 2.0  # anyone can keep still for less than this
+GLIMPSE_SECONDS = 0.25  # the most that one frame counts towards that
 INNER = np.s_[6:54, 12:52]  # eyes to mouth, with no background
 
 
@@ -52,8 +54,9 @@ class Liveness:
             self._watches[track] = Watch(_detail(crop), time, time)
         elif time - watch.looked >= LOOK_SECONDS:
             view = _detail(crop)
+            if deformation(watch.reference, view) > MOVEMENT:
+                watch.movements += PROOF if time - watch.looked > SPARSE_SECONDS else 1
             watch.looked = time
-            watch.movements += deformation(watch.reference, view) > MOVEMENT
             if watch.movements >= PROOF:
                 self._moved.add(track)
             elif time - watch.since > REFERENCE_SECONDS:
@@ -87,9 +90,9 @@ def pictures(tracks: Ints, times: Floats, moved: Bools, clear: Bools) -> Bools:
     if not moved.any():
         return np.zeros(len(tracks), bool)
     _, track = np.unique(tracks, return_inverse=True)
-    start = np.full(track.max() + 1, np.inf)
-    end = -start
-    np.minimum.at(start, track[clear], times[clear])
-    np.maximum.at(end, track[clear], times[clear])
+    rows = np.flatnonzero(clear)
+    rows = rows[np.argsort(track[rows], kind="stable")]
+    glimpses = np.minimum(np.diff(times[rows]), GLIMPSE_SECONDS) * (np.diff(track[rows]) == 0)
+    watched = np.bincount(track[rows[1:]], glimpses, track.max() + 1)
     still = np.bincount(track, moved) == 0
-    return np.asarray((still & (end - start >= WATCHED_SECONDS))[track])
+    return np.asarray((still & (watched >= WATCHED_SECONDS))[track])

@@ -11,6 +11,7 @@ from smilereel.faces.detections import Detections
 from smilereel.faces.fitters import CLEAR, SAME_FACE, Fitter, fit_detections
 from smilereel.faces.found import MAX_FACES, Faces, largest_first
 from smilereel.faces.landmarks import SURE, TRUSTED
+from smilereel.geometry import as_complex
 
 MEMORY_SECONDS = 2.0  # how long a lost face keeps its id
 SEARCH_SECONDS = 0.5  # how long the fit keeps looking for it without the detector's help
@@ -91,13 +92,13 @@ class Tracker:
         sure = (faces.confidence >= SURE) & (faces.hidden < CLEAR)
         fitted = faces.fitted
         # Where two fits land on one face, it belongs to the track that expected it there.
-        together = _separation(faces.shapes[:, None], faces.shapes) < SAME_FIT
+        together = (_separation(faces.shapes[:, None], faces.shapes) < SAME_FIT).tolist()
         held: list[int] = []
         for row in sorted(range(len(tracks)), key=lambda i: (not tracks[i].visible, jumps[i])):
             track = tracks[row]
             in_doubt = not track.visible or time - track.detected > UNCONFIRMED_SECONDS
             believed = sure[row] if in_doubt else fitted[row]
-            if believed and not together[row, held].any():
+            if believed and not any(together[row][other] for other in held):
                 track.move(time, faces[row : row + 1])
                 held.append(row)
             else:
@@ -142,9 +143,10 @@ class Tracker:
 
 def _separation(shapes: Floats, others: Floats) -> Floats:
     """Mean point distance in face sizes, on a few of the points."""
-    ours, theirs = shapes[..., ::8, :], others[..., ::8, :]
-    size = np.ptp(theirs, axis=-2).max(-1)
-    return np.asarray(np.sqrt(np.square(ours - theirs).sum(-1)).mean(-1) / size)
+    ours = as_complex(shapes)[..., ::8]
+    theirs = as_complex(others)[..., ::8]
+    size = np.abs(theirs[..., 2:4] - theirs[..., :2]).max(-1)  # ear to ear, or chin to brow
+    return np.asarray(np.abs(ours - theirs).sum(-1) / (ours.shape[-1] * size))
 
 
 def _nearness(first: Floats, second: Floats) -> Floats:

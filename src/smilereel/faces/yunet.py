@@ -16,6 +16,8 @@ Network = Callable[[Image], Detections]
 
 LEAST_SCORE, LEAST_SIDEWAYS_SCORE = 0.6, 0.8
 EASY_FACE = 32  # pixels
+CLOSE_UP = 1 / 3  # of the picture's shorter side
+FULL = 0.4  # of its longer side; such a face leaves no room for someone lying down
 STRIDES = (8, 16, 32)
 CLOSE_UP_SIDE, CLOSE_UP_MARGIN, SIDEWAYS_SIDE = 112, 24, 256
 
@@ -33,12 +35,16 @@ class YuNet:
             zoom = min(zoom, max(EASY_FACE / smallest, 320 / longest))
         bgr = picture.colour(scaled(picture.size, zoom))
         found = self._padded(bgr).moved(_zoom(bgr, picture) * np.eye(2, 3))
+        if not smallest or smallest > CLOSE_UP * min(picture.size):
+            found += self._close_ups(bgr, picture)
+        found = found.nms()
+        is_full = boxes.sizes(found.boxes).max(initial=0) > FULL * longest
+        return found if smallest or is_full else found + self._lying_down(bgr, picture, found)
 
-        small = resize(bgr, scaled(picture.size, CLOSE_UP_SIDE / longest))
-        close_ups = self._padded(small, CLOSE_UP_MARGIN).moved(_zoom(small, picture) * np.eye(2, 3))
-        close_ups = close_ups[boxes.sizes(close_ups.boxes) > min(picture.size) / 3]
-        found = (found + close_ups).nms()
-        return found if smallest else found + self._lying_down(bgr, picture, found)
+    def _close_ups(self, bgr: Image, picture: Picture) -> Detections:
+        small = resize(bgr, scaled(picture.size, CLOSE_UP_SIDE / max(picture.size)))
+        found = self._padded(small, CLOSE_UP_MARGIN).moved(_zoom(small, picture) * np.eye(2, 3))
+        return found[boxes.sizes(found.boxes) > CLOSE_UP * min(picture.size)]
 
     def _lying_down(self, bgr: Image, picture: Picture, upright: Detections) -> Detections:
         """The network loses a face past about 70 degrees of roll, so it looks again, turned."""
@@ -74,15 +80,15 @@ def onnx_network(model: bytes) -> Network:
         found = Detections.of_boxes(np.empty(0))
         for level, stride in enumerate(STRIDES):
             is_face, is_object, box, points = (output[0] for output in outputs[level::3])
-            scores = np.sqrt(np.clip(is_face * is_object, 0, 1))[:, 0]
-            hits = np.flatnonzero(scores > LEAST_SCORE)
+            squared_scores = (is_face * is_object)[:, 0]
+            hits = np.flatnonzero(squared_scores > LEAST_SCORE**2)
             if len(hits):
                 cell = np.asarray(np.divmod(hits, bgr.shape[1] // stride)[::-1], np.float32).T
                 extent = np.exp(box[hits, 2:])
                 found += Detections(
                     stride * np.hstack([cell + box[hits, :2] - extent / 2, extent]),
                     stride * (cell[:, None] + points[hits].reshape(-1, 5, 2)),
-                    scores[hits],
+                    np.sqrt(squared_scores[hits]),
                 )
         return found
 

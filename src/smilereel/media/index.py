@@ -9,11 +9,13 @@ from typing import Self
 import numpy as np
 
 from smilereel.arrays import Floats, Ints
+from smilereel.media.frame import Display
 from smilereel.media.picture import Size
 from smilereel.media.stretch import IrregularError, Stretch
 from smilereel.media.video import LONGEST_FRAME, Video
 
-STRETCH_SECONDS, STRETCH_FRAMES = 10, 30  # the least that is worth a task of its own
+STRETCH_SECONDS = 10
+LEAST_SECONDS, LEAST_FRAMES = 2, 10  # anything less is not worth a task of its own
 SNAP_FPS = 2  # at this rate or less, a keyframe stands for its interval
 
 
@@ -22,7 +24,7 @@ class FrameIndex:
     """Arrays have a row for each frame, in the order in which they are shown."""
 
     path: Path
-    size: Size
+    display: Display
     end: float
     stamps: Ints  # presentation timestamps
     times: Floats
@@ -33,7 +35,7 @@ class FrameIndex:
         """Read every packet. A file that is damaged, joined or without timestamps is irregular."""
         with Video(path, threads=1) as video:
             next(video.frames())
-            size, origin = video.size, video.origin
+            display, origin = video.display, video.origin
         with Video(path) as video:
             packets = [
                 (packet.pts, packet.is_keyframe, packet.is_discard, packet.duration or 0)
@@ -56,7 +58,13 @@ class FrameIndex:
             if abs(times[shown][0]) > 1e-6 or not video.was_whole(origin, end):
                 raise IrregularError
         latest = np.searchsorted(keyframes, stamps[shown], "right") - 1
-        return cls(path, size, float(end), stamps[shown], times[shown], keyframes[latest.clip(0)])
+        return cls(
+            path, display, float(end), stamps[shown], times[shown], keyframes[latest.clip(0)]
+        )
+
+    @property
+    def size(self) -> Size:
+        return self.display.turn(self.display.size)
 
     @property
     def keyframes(self) -> Ints:
@@ -76,21 +84,25 @@ class FrameIndex:
     def stretches(self, wanted: Ints) -> Iterator[Stretch]:
         """Split some frames at keyframes into parts, each ending on the next one's first frame.
 
-        The parts depend on the video alone, so results do not depend on who reads them.
+        The parts depend on the video alone, so results do not depend on who reads them. They get
+        shorter towards the end, so that the workers finish together.
         """
         times = self.times[wanted]
         cuts = [0]
         for row in np.flatnonzero(np.diff(self.starts[wanted])) + 1:
-            long_enough = times[row] - times[cuts[-1]] >= STRETCH_SECONDS
-            leaves_enough = times[-1] - times[row] >= STRETCH_SECONDS / 2
-            if long_enough and leaves_enough and row - cuts[-1] >= STRETCH_FRAMES:
+            seconds = times[row] - times[cuts[-1]]
+            left = times[-1] - times[row]
+            is_due = seconds >= min(STRETCH_SECONDS, left / 3)
+            if is_due and min(seconds, left) >= LEAST_SECONDS and row - cuts[-1] >= LEAST_FRAMES:
                 cuts.append(int(row))
         for first, last in pairwise([*cuts, len(wanted) - 1]):
             yield self.stretch(wanted[first : last + 1])
 
     def stretch(self, wanted: Ints) -> Stretch:
         span = slice(wanted[0], wanted[-1] + 1)
-        return Stretch(self.path, wanted, self.stamps[span], self.times[span], self.starts[span])
+        return Stretch(
+            self.path, self.display, wanted, self.stamps[span], self.times[span], self.starts[span]
+        )
 
 
 def intervals(times: Floats | float, fps: float) -> Ints:

@@ -10,7 +10,7 @@ import av
 import numpy as np
 
 from smilereel.arrays import Floats, Ints
-from smilereel.media.frame import Frame
+from smilereel.media.frame import Display, Frame
 from smilereel.media.video import Video
 
 SEEK_BACK_SECONDS = (0, 1, 4, 16)  # some containers land after the keyframe that is asked for
@@ -25,6 +25,7 @@ class Stretch:
     """The other arrays have a row for each frame from the first that is wanted to the last."""
 
     path: Path
+    display: Display  # of the video's first frame
     wanted: Ints  # frame numbers
     stamps: Ints
     times: Floats
@@ -34,14 +35,14 @@ class Stretch:
     def seconds(self) -> float:
         return float(self.times[-1] - self.times[0])
 
-    def frames(self, threads: int | None = None) -> Iterator[Frame]:
+    def frames(self, threads: int | None = None, draft: bool = False) -> Iterator[Frame]:
         """Give the wanted frames in order, with any between them that had to be decoded too."""
         first = int(self.wanted[0])
         row_of = {stamp: row for row, stamp in enumerate(self.stamps.tolist())}
         missing = set((self.wanted - first).tolist())
         reached = -1
-        with Video(self.path, threads) as video:
-            next(video.frames())
+        with Video(self.path, threads, draft) as video:
+            video.display = self.display
             for run in self._runs():
                 for stored in _decode(video, int(self.starts[run[0]]), self.stamps[run]):
                     row = row_of.get(stored.pts or 0, -1)

@@ -24,6 +24,7 @@ from smilereel.media.rates import measured_rate
 MAX_MEGAPIXELS = 40  # 8K is 35
 SAME_TIME = 2e-4  # saved times are rounded
 FASTEST_BELIEVED = 250  # frames a second; more is usually the unit of the timestamps
+CAMERA_BITS = 0.15  # a pixel; 1080p at 30 frames a second reaches it at 9 Mbit/s
 LONGEST_FRAME = 3600  # seconds; a longer step is a break in the timestamps
 
 # Playlists and concat scripts are left out: they would have FFmpeg open other files or addresses.
@@ -54,7 +55,8 @@ def open_container(path: Path) -> InputContainer:
 class Video:
     """After `frames` has run to its end, `damage` says what could not be read, if anything."""
 
-    def __init__(self, path: Path, threads: int | None = None) -> None:
+    def __init__(self, path: Path, threads: int | None = None, draft: bool = False) -> None:
+        """A `draft` is decoded with less deblocking: good enough to measure, but not to show."""
         self.path = path
         self.container = open_container(path)
         try:
@@ -65,6 +67,8 @@ class Video:
         self.stream.codec_context.thread_type = "AUTO"
         self.stream.codec_context.thread_count = threads or min((os.cpu_count() or 1) + 2, 16)
         self.rate = self._usual_rate()
+        if draft and self.stream.codec_context.name in ("h264", "hevc"):
+            self.stream.codec_context.options["skip_loop_filter"] = self._safe_to_leave_blocky()
         self.damage: list[str] = []
         self.end = 0.0
         self._converter = VideoReformatter()
@@ -111,6 +115,11 @@ class Video:
         rate = measured_rate(times, declared)
         is_in_fields = self.container.format.name == "mpegts" and rate == 2 * declared
         return declared if is_in_fields else rate
+
+    def _safe_to_leave_blocky(self) -> str:
+        """At a camera's bit rate, any frame. Below it, only those that no other is built on."""
+        bits = (self.container.bit_rate or 0) / float(self.rate)
+        return "all" if bits > CAMERA_BITS * self.pixels else "noref"
 
     @property
     def duration(self) -> float:

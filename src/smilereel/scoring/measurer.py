@@ -58,6 +58,7 @@ class Measurer:
         self.bundle = bundle
         self.settings = settings
         self._threads = threads
+        self._draft = bundle.has_reader  # which was trained on blocky pictures
         self.detector = load_detector(settings.detector)
         self._fitter = bundle.fitter(
             landmarks=settings.landmarks or settings.action_units or settings.emotions
@@ -68,7 +69,7 @@ class Measurer:
 
     def video(self, path: Path, progress: Progress, fps: float | None = None) -> MeasuredVideo:
         """Measure a video in one pass from its start, which works for any file."""
-        with Video(path, self._threads) as video:
+        with Video(path, self._threads, self._draft) as video:
             piece = self.frames(video.frames(), video.duration, progress, fps)
         return MeasuredVideo(piece, video.size, video.end, video.damage)
 
@@ -86,7 +87,7 @@ class Measurer:
         wanted = stretch.wanted.tolist()
         every_frame = len(wanted) == len(stretch.times)
         # A decoder's own threads would be stopped and started again at every seek.
-        frames = stretch.frames(self._threads if every_frame else 1)
+        frames = stretch.frames(self._threads if every_frame else 1, self._draft)
         reached = _share_of(float(stretch.times[0]), stretch.seconds, progress)
         return self._follow(frames, lambda f: bisect_right(wanted, f.index), every_frame, reached)
 

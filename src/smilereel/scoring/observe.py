@@ -113,9 +113,11 @@ def _glance(
     """Pick the frames to be scored, and run the detector on some of them.
 
     Once a second, and at cuts, it looks for any face. In between it looks only for faces as large
-    as those it last found, which is several times quicker.
+    as those it last found, which is several times quicker. A skim searches less often.
     """
-    last_sample = last_look = last_search = smallest = None
+    searches_per_second = 1 / 3 if settings.skim else 1
+    last_sample = last_look = last_search = None
+    smallest = math.inf
     for frame, shot, is_flash in frames:
         if is_flash:
             yield Glance(frame, shot, is_flash)
@@ -124,12 +126,13 @@ def _glance(
         if sample == last_sample:
             continue
         look = (shot, int(intervals(frame.time, settings.detections_per_second)))
-        search = (shot, int(intervals(frame.time, 1)))
+        search = (shot, int(intervals(frame.time, searches_per_second)))
         found = None
         colours = _colours(frame) if search != last_search else None
         if look != last_look:
             found = detector(frame, smallest if search == last_search else None)
-            smallest = float(boxes.sizes(found.boxes).min()) if len(found) else None
+            if len(found):
+                smallest = float(boxes.sizes(found.boxes).min())
             last_search = search
         yield Glance(frame, shot, is_flash, found, colours)
         last_sample = sample

@@ -53,7 +53,7 @@ def _skim(
     coarse = _joined(_measured(stretches, measurer, workers, first_part)).measured
     samples = coarse.frames.number
     scores = aggregate(coarse, measurer.settings, album=False).frames
-    spans = skim.likely_spans(scores["group"], scores["group_std"])
+    spans = skim.likely_spans(scores["group"], scores["group_std"], scores["shot"])
 
     dense = index.sampled(measurer.settings.fps or skim.CLOSE_FPS)
     stretches = [index.stretch(skim.close_look(dense, samples[a], samples[b])) for a, b in spans]

@@ -3,17 +3,18 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from smilereel.arrays import Floats, Ints
+from smilereel.arrays import Bools, Floats, Ints
 from smilereel.media.index import FrameIndex
-from smilereel.models.grader import Z90
-from smilereel.moments.smoothing import rolling
+from smilereel.moments.smoothing import rolling, runs
 
 LONGEST_GAP = 2.1  # seconds; between keyframes further apart, other frames are looked at too
 CLOSE_FPS = 10
-LIKELY = 1.25  # a sample that may reach this could be the flank of a laugh
+LIKELY = 1.75  # a sample within a deviation of this could be the flank of a laugh
 NEIGHBOURS = 2  # in a held smile, only the best of this many samples each way is read around
-DIP = 0.5  # but a fall of this much parts two smiles
+DIP = 0.5  # but a fall of this much may part two smiles
+DIP_SAMPLES = 5  # how far from a dip its peaks may be
 
 Span = tuple[int, int]  # the first and last of some samples
 
@@ -28,22 +29,35 @@ def first_look(index: FrameIndex) -> Ints:
     return np.union1d(np.r_[0, keyframes, last], samples[gaps > LONGEST_GAP])
 
 
-def likely_spans(group: Floats, std: Floats) -> list[Span]:
-    """Find the peaks among the samples that may be smiles, each with the samples either side."""
+def likely_spans(group: Floats, std: Floats, shots: Ints) -> list[Span]:
+    """Choose the gaps to read: beside a smile's peak, where it may part, and where it is cut."""
     if len(group) < 2 or np.isnan(group).all():
         return []
     grade = np.nan_to_num(group, nan=-1)
-    hope = grade + Z90 * np.nan_to_num(std)
+    is_likely = grade + np.nan_to_num(std) >= LIKELY
     padded = np.pad(grade, 1, constant_values=-1)
-    before, after = padded[:-2], padded[2:]
     highest = grade >= rolling(grade, NEIGHBOURS, np.max)
-    parted = (grade >= np.maximum(before, after)) & (grade - np.maximum(before, after) >= DIP)
-    peaks = (hope >= LIKELY) & (highest | parted)
+    stands_out = grade - np.maximum(padded[:-2], padded[2:]) >= DIP
+    peaks = is_likely & (highest | stands_out)
     peaks[grade.argmax()] = True  # a video without a smile still has an apex
 
-    read = np.pad(peaks[:-1] | peaks[1:], 1)  # the gaps between samples
+    beside_peak = peaks[:-1] | peaks[1:]
+    in_dip = _depths(grade, is_likely) >= DIP
+    at_cut = (is_likely[:-1] | is_likely[1:]) & (np.diff(shots) > 0)
+    read = np.pad(beside_peak | (in_dip[:-1] & in_dip[1:]) | at_cut, 1)
     edges = np.flatnonzero(np.diff(read))
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
+
+
+def _depths(grade: Floats, is_likely: Bools) -> Floats:
+    """How far each sample of a smile lies below the nearby peaks on both sides of it."""
+    depths = np.zeros(len(grade))
+    smiling = np.flatnonzero(is_likely)
+    for run in runs(np.cumsum(~is_likely)[smiling]):
+        rows = smiling[run]
+        near = sliding_window_view(np.pad(grade[rows], DIP_SAMPLES), DIP_SAMPLES + 1).max(1)
+        depths[rows] = np.minimum(near[:-DIP_SAMPLES], near[DIP_SAMPLES:]) - grade[rows]
+    return depths
 
 
 def close_look(dense: Ints, first: int, last: int) -> Ints:
