@@ -18,6 +18,7 @@ Item = TypeVar("Item")
 Done = TypeVar("Done")
 Progress = Callable[[float], None]  # told the share of a job that is done
 WORKER_BYTES = 500_000_000
+WORTH_A_PROCESS = 2.5  # seconds of work; starting one takes about a second
 HERE = 0  # the slot that runs in this process
 
 
@@ -126,9 +127,14 @@ def cores() -> int:
 
 
 @contextmanager
-def processes(count: int, preload: str) -> Iterator[Workers]:
-    """Start `count` - 1 more processes. Each takes work once it has imported `preload`."""
-    if count <= 1:
+def processes_for(seconds: float, preload: str, asked: int | None = None) -> Iterator[Workers]:
+    """Use the processes that were asked for, or else one a core if there is enough to do.
+
+    This is one of them. Each of the others takes work once it has imported `preload`.
+    """
+    useful = int(seconds / WORTH_A_PROCESS)
+    count = asked or (min(useful, cores()) if useful > 1 else 1)
+    if count == 1:
         yield Workers()
         return
     # Unlike the standard library's, this pool does not run the caller's script again in each.

@@ -13,7 +13,7 @@ from pathlib import Path
 from smilereel.errors import MediaError
 from smilereel.faces.still import PHOTO_SIDE
 from smilereel.forget.inventory import Inventory
-from smilereel.labels.aligning import picture_hash
+from smilereel.labels.aligned import picture_hash
 from smilereel.labels.forgotten import is_forgotten, is_forgotten_picture
 from smilereel.labels.importing import ORIGIN, REVIEW_SOURCE, TABLE
 from smilereel.labels.pictures import is_frame

@@ -11,7 +11,8 @@ import pandas as pd
 from smilereel.arrays import Floats
 from smilereel.expressions import SMILE, STAGES, stage_of
 from smilereel.labels import dataset, notices, raters, scales, splits
-from smilereel.labels.aligning import Aligned, Aligner, Alignment, LabelledFace
+from smilereel.labels.aligned import Aligned
+from smilereel.labels.aligning import Aligner, Alignment, LabelledFace
 from smilereel.labels.forgotten import ENTRY, is_forgotten, is_forgotten_picture
 from smilereel.labels.linked import with_copies
 from smilereel.labels.origins import file_of, number_of, rater_of, source_of

@@ -1,18 +1,16 @@
 """Estimate the work in some footage, for an ETA and to decide how many processes pay."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 
 from smilereel.config.score import ScoreSettings
 from smilereel.errors import MediaError
 from smilereel.media.sources import Source
 from smilereel.media.video import Video
-from smilereel.workers import Workers, cores, processes
+from smilereel.workers import Workers, processes_for
 
 # Rough costs, in seconds of one core.
 FRAME_SECONDS, MEGAPIXEL_SECONDS, PHOTO_SECONDS = 0.002, 0.005, 0.05
 SKIM_SHARE = 0.25
-WORTH_A_PROCESS = 2.5  # starting one takes about a second
 WORTH_SKIMMING = 300
 
 
@@ -26,10 +24,5 @@ def effort(source: Source, settings: ScoreSettings) -> float:
     return 0
 
 
-@contextmanager
-def workers_for(seconds: float, asked: int | None = None) -> Iterator[Workers]:
-    """Start the workers that were asked for, or else one a core if there is enough to do."""
-    useful = int(seconds / WORTH_A_PROCESS)
-    count = asked or (min(useful, cores()) if useful > 1 else 1)
-    with processes(count, preload="smilereel.scoring.measurer") as workers:
-        yield workers
+def workers_for(seconds: float, asked: int | None = None) -> AbstractContextManager[Workers]:
+    return processes_for(seconds, "smilereel.scoring.measurer", asked)

@@ -14,11 +14,11 @@ from smilereel.results.store import Store
 from smilereel.review import candidates
 from smilereel.scoring.api import make_scorer
 from smilereel.scoring.batch import ForgottenError, saved_already, score_into
-from smilereel.scoring.effort import WORTH_A_PROCESS, effort, workers_for
+from smilereel.scoring.effort import effort, workers_for
 from smilereel.scoring.scorer import Scorer
 from smilereel.storage import files
 from smilereel.storage.forgotten import Forgotten
-from smilereel.workers import Workers, dask_cluster
+from smilereel.workers import WORTH_A_PROCESS, Workers, dask_cluster
 from smilereel.workspace.layout import Workspace
 
 # Where a source is scored: on this machine's cores, or in a task on a Dask cluster.
