@@ -1,13 +1,14 @@
 import os
 import shutil
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
 import smilereel
-from helpers.cli import run, unavailable
+from helpers.cli import run, unavailable, warm_starts
 from helpers.cli import smilereel as command
 from helpers.media import read_frames, write_video
 from helpers.people import ingest_people
@@ -20,13 +21,17 @@ from smilereel.samples import fetch_samples
 from smilereel.workspace.init import init_workspace
 
 
-def pytest_configure():
+def pytest_configure(config):
     if folder := os.environ.get("SMILEREEL_SHARED_DIR"):
         os.environ["SMILEREEL_SHARED_DIR"] = str(Path(folder).resolve())
         os.environ.setdefault("SMILEREEL_MODELS_DIR", str(Path(folder).resolve() / "models"))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are busy with other tests
     for name in ("PREFECT_API_URL", "PREFECT_API_KEY", "MLFLOW_TRACKING_URI"):
         os.environ.pop(name, None)  # never a team's real servers
+    if sys.platform == "linux" and "FORK_SERVER" not in os.environ:  # one for all the workers
+        stack = ExitStack()
+        stack.enter_context(warm_starts())
+        config.add_cleanup(stack.close)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import pytest
 from typer import Exit
 
 import smilereel
-from helpers.cli import run, unavailable
+from helpers.cli import WARM_START, run, unavailable
 from helpers.cli import smilereel as command
 from helpers.shoots import Camera, anywhere, forget, gallery, rescore, take_labels
 from helpers.workspaces import copy_workspace, git, publish
@@ -27,36 +28,7 @@ from smilereel.selects.library import Library
 from smilereel.workspace.layout import Workspace
 
 RELEASE = "226e8fb"
-USE_THE_RELEASE = """
-import os, sys
-from pathlib import Path
-from smilereel.cli.app import app
-from smilereel.review import queue
-from smilereel.review.faces import add_label
-from smilereel.review.journal import Entry
-from smilereel.scoring.result import Result
-from smilereel.workspace import Workspace
-
-def command(*arguments):
-    assert not app(arguments, standalone_mode=False)
-
-command("init")
-command("ingest", "../frames.csv")
-command("retrain")
-here = Workspace.current()
-album, clip = (Result.load(here.results / name) for name in ("party", "A/C0001"))
-for result, kind, fields in [
-    (album, "comment", {"text": "Too dark"}),
-    (album, "verdict", {"text": "rejected"}),
-    (album, "thumbnail", {"time": 1, "name": "2.jpg"}),
-    (clip, "verdict", {"text": "approved"}),
-]:
-    Entry(kind=kind, who="rater-1", content=result.report.source_digest, **fields).add(here)
-face = next(face for face in queue.waiting(here) if face.name.endswith(".jpg"))
-add_label(here, face, (face.picture(here), face.crop_box), 5, "rater-1", face.split)
-command("ingest")
-command("select", "results")
-"""
+USE_THE_RELEASE = Path(__file__).with_name("helpers") / "use_the_release.py"
 
 
 def unpack_the_release(folder):
@@ -85,7 +57,8 @@ def made_by_the_release(once, smile_frames, team_labels, prefect_api):
         header = "video,time,smile,subject\n"
         (root / "data/labels/a.csv").write_text(f"{header}../videos/A/C0001.MP4,0,4,guest-1\n")
         (folder / "frames.csv").write_text(f"{header}workspace/data/videos/B/C0001.MP4,0,4,\n")
-        run(sys.executable, "-c", USE_THE_RELEASE, cwd=root, PYTHONPATH=release, **prefect_api)
+        path = f"{release}{os.pathsep}{WARM_START}"
+        run(sys.executable, "-P", USE_THE_RELEASE, cwd=root, PYTHONPATH=path, **prefect_api)
 
     return once("first-release", make) / "workspace"
 

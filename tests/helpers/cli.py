@@ -1,17 +1,40 @@
 """Run the real commands."""
 
 import os
+import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 BIN = Path(sys.executable).parent
+WARM_START = Path(__file__).parents[1] / "warm_start"
+COLD = {"FORK_SERVER": None}  # for a command that must start just as a user's does
 
 
 def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@contextmanager
+def warm_starts():
+    """Let every later command start from a process that has loaded the libraries."""
+    with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/socket")
+        listener.listen()
+        with subprocess.Popen(
+            [sys.executable, "-P", WARM_START / "fork_server.py", str(listener.fileno())],
+            cwd=folder,
+            env=environment(PREFECT_HOME=folder, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,  # so that Python does not take a job's output to be seekable
+            pass_fds=[listener.fileno()],
+        ):
+            os.environ |= {"FORK_SERVER": listener.getsockname(), "PYTHONPATH": str(WARM_START)}
+            yield
 
 
 def environment(**changes):

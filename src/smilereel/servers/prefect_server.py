@@ -23,7 +23,7 @@ def is_running(workspace: Workspace) -> bool:
 
 @contextmanager
 def connected(workspace: Workspace) -> Iterator[None]:
-    """Point this process and its children at a server. Must come before Prefect is imported."""
+    """Point this process and its children at a server."""
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     if not os.environ.get(API_URL):
         os.environ["PREFECT_HOME"] = str(workspace.state / "prefect")
@@ -32,6 +32,7 @@ def connected(workspace: Workspace) -> Iterator[None]:
     if url := os.environ.get(API_URL):
         if not processes.answers(f"{url.rstrip('/')}/health"):
             raise SmilereelError(f"The Prefect server that {API_URL} names is not answering.")
+        _follow_the_environment()
         yield
         return
 
@@ -65,7 +66,13 @@ def started(workspace: Workspace, port: int, schedules: bool) -> Iterator[Server
             server = stack.enter_context(
                 processes.server(name, module, workspace.state, workspace.state / "logs", settings)
             )
-            import prefect.flow_engine  # noqa: F401 (the caller needs it next, so load it meanwhile)
-
+            _follow_the_environment()
             server.wait_for(f"{origin}/api/health")
         yield server
+
+
+def _follow_the_environment() -> None:
+    """Load Prefect, and have it read its settings again in case it was loaded before."""
+    import prefect.flow_engine
+
+    prefect.context.refresh_global_settings_context()

@@ -1,0 +1,30 @@
+"""Fill a workspace by the means of release 0.1.0, which must be on PYTHONPATH."""
+
+from smilereel.cli.app import app
+from smilereel.review import queue
+from smilereel.review.faces import add_label
+from smilereel.review.journal import Entry
+from smilereel.scoring.result import Result
+from smilereel.workspace import Workspace
+
+
+def command(*arguments):
+    assert not app(arguments, standalone_mode=False)
+
+
+command("init")
+command("ingest", "../frames.csv")
+command("retrain")
+here = Workspace.current()
+album, clip = (Result.load(here.results / name) for name in ("party", "A/C0001"))
+for result, kind, fields in [
+    (album, "comment", {"text": "Too dark"}),
+    (album, "verdict", {"text": "rejected"}),
+    (album, "thumbnail", {"time": 1, "name": "2.jpg"}),
+    (clip, "verdict", {"text": "approved"}),
+]:
+    Entry(kind=kind, who="rater-1", content=result.report.source_digest, **fields).add(here)
+face = next(face for face in queue.waiting(here) if face.name.endswith(".jpg"))
+add_label(here, face, (face.picture(here), face.crop_box), 5, "rater-1", face.split)
+command("ingest")
+command("select", "results")

@@ -1,0 +1,81 @@
+"""Load the big libraries once, and fork a process for each command that the tests run.
+
+Importing them is half of a short retrain. Nothing of smilereel's is loaded here.
+"""
+
+import gc
+import json
+import os
+import runpy
+import select
+import signal
+import socket
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+LIBRARIES = """
+    av cv2 distributed dvc.cli dvc.repo matplotlib.backends.backend_agg matplotlib.figure
+    mlflow.pyfunc mlflow.store.model_registry.sqlalchemy_store
+    mlflow.store.tracking.sqlalchemy_store networkx numba onnx onnxruntime pandas prefect.main
+    prefect.server.api.server pyarrow.parquet scipy.stats sklearn.cross_decomposition
+    sklearn.decomposition sklearn.svm streamlit uvicorn
+"""
+
+
+def next_client(listener):
+    """Return in a new process for each client, until whoever started us closes our input."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+        for library in LIBRARIES.split():
+            import_module(library)
+        gc.freeze()
+        client, _ = listener.accept()
+        if not os.fork():
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            return client
+        client.close()
+    os._exit(0)
+
+
+def supervise(job, client):
+    """Tell the client how the job ends, or kill the job if the client ends first."""
+    with suppress(OSError):
+        client.sendall(b"%d\n" % job)
+    select.select([client, os.pidfd_open(job)], [], [])
+    os.kill(job, signal.SIGKILL)  # harmless if it has ended
+    code = os.waitstatus_to_exitcode(os.waitpid(job, 0)[1])
+    with suppress(OSError):
+        client.sendall(b"%d\n" % (code % 256))
+    os._exit(0)
+
+
+def move_in(folder, streams, environment):
+    import prefect.context
+
+    os.chdir(folder)
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    sys.stdout.reconfigure(write_through="PYTHONUNBUFFERED" in environment)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.path[:0] = environment["PYTHONPATH"].split(os.pathsep)
+    prefect.context.refresh_global_settings_context()
+
+
+client = next_client(socket.socket(fileno=int(sys.argv[1])))
+_, streams, _, _ = socket.recv_fds(client, 1, 3)
+with client.makefile() as request:
+    arguments, folder, environment = json.loads(request.readline())
+if job := os.fork():
+    supervise(job, client)
+client.close()
+move_in(folder, streams, environment)
+if arguments[0] == "-m":
+    sys.argv = arguments[1:]
+    runpy.run_module(arguments[1], run_name="__main__", alter_sys=True)
+else:
+    sys.argv = arguments
+    runpy.run_path(arguments[0], run_name="__main__")
