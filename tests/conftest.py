@@ -12,6 +12,7 @@ from helpers.cli import run, unavailable, warm_starts
 from helpers.cli import smilereel as command
 from helpers.media import read_frames, write_video
 from helpers.people import ingest_people
+from helpers.shoots import Camera, bare_workspace
 from helpers.workspaces import background, copy_workspace, set_params, write_team_labels
 from smilereel.labels.dataset import Dataset
 from smilereel.media.photo import Photo
@@ -95,6 +96,16 @@ def score_frames(tmp_path):
         return smilereel.score(write_video(tmp_path / "made.mp4", frames), **settings)
 
     return score
+
+
+@pytest.fixture
+def camera(smile_frames):
+    return Camera(smile_frames)
+
+
+@pytest.fixture
+def here(tmp_path):
+    return bare_workspace(tmp_path / "workspace")
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ import pytest
 
 import smilereel
 from helpers.media import write_video
-from helpers.shoots import Camera, anywhere, bare_workspace, forget, gallery, rescore, take_labels
+from helpers.shoots import anywhere, bare_workspace, forget, gallery, rescore, take_labels
 from smilereel.errors import SmilereelError
 from smilereel.labels.dataset import Dataset
 from smilereel.reporting import catalogue, downloads, mistakes, playback, previews
@@ -29,11 +29,6 @@ from smilereel.selects.library import Library
 from smilereel.servers.backlog_worker import score_backlog
 from smilereel.servers.sign_in import SignIn
 from smilereel.workspace import backlog, uploads
-
-
-@pytest.fixture(scope="module")
-def camera(smile_frames):
-    return Camera(smile_frames)
 
 
 @pytest.fixture

@@ -186,7 +186,7 @@ def shots_of(frames):
     seen = list(shots.follow(SimpleNamespace(time=n / 25, grey=g) for n, g in enumerate(greys)))
     assert len(seen) == len(frames)
     cuts = (np.flatnonzero(np.diff([each.shot for each in seen])) + 1).tolist()
-    return cuts, [n for n, each in enumerate(seen) if each.is_flash], shots.dissolves.spans
+    return cuts, [n for n, each in enumerate(seen) if each.is_flash], shots.transitions.spans
 
 
 def dissolved(one, other, length=20):
@@ -224,6 +224,16 @@ def test_a_dissolve_or_a_fade_is_found_from_end_to_end(length, takes):
     for second in (other, [np.zeros_like(frame) for frame in other]):
         [span] = shots_of(dissolved(one, second, length))[2]
         assert span == pytest.approx(((50 - length) / 25, 2), abs=0.3)
+
+
+@pytest.mark.parametrize(("length", "axis"), [(10, 1), (25, 1), (25, 0)])
+def test_a_wipe_is_found_but_someone_walking_by_is_not(length, axis, takes):
+    one, other = (np.array(take[:1] * 70) for take in takes)
+    places = np.indices(one.shape[1:])[axis] / one.shape[1 + axis]
+    swept = places < ((np.arange(70) - 25) / length)[:, None, None, None]
+    [span] = shots_of(list(np.where(swept, other, one)))[2]
+    assert span == pytest.approx((1, 1 + length / 25), abs=0.35)
+    assert not shots_of(list(np.where(swept & (places < 0.5), np.uint8(20), one)))[2]
 
 
 @pytest.mark.parametrize("speed", [2, 5, 12])

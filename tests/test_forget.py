@@ -15,9 +15,7 @@ from helpers.cli import run
 from helpers.cli import smilereel as command
 from helpers.labels import save_photo
 from helpers.shoots import (
-    Camera,
     anywhere,
-    bare_workspace,
     forget,
     gallery,
     label,
@@ -36,16 +34,6 @@ from smilereel.review import journal, queue
 from smilereel.review.candidates import candidates_of
 from smilereel.review.opinions import Opinions, remark
 from smilereel.workspace.layout import Workspace
-
-
-@pytest.fixture
-def camera(smile_frames):
-    return Camera(smile_frames)
-
-
-@pytest.fixture
-def here(tmp_path):
-    return bare_workspace(tmp_path / "workspace")
 
 
 def grades(here):

@@ -6,23 +6,13 @@ import pandas as pd
 import pytest
 
 import smilereel
-from helpers.shoots import Camera, bare_workspace, gallery, label, rescore, snapshot, take_labels
+from helpers.shoots import gallery, label, rescore, snapshot, take_labels
 from smilereel.labels.dataset import Dataset
 from smilereel.media.sources import survey
 from smilereel.review import journal, queue
 from smilereel.review.opinions import Opinions, remark, thumbnail_choice
 from smilereel.scoring import measurer
 from smilereel.selects.library import Library
-
-
-@pytest.fixture
-def camera(smile_frames):
-    return Camera(smile_frames)
-
-
-@pytest.fixture
-def here(tmp_path):
-    return bare_workspace(tmp_path / "workspace")
 
 
 @pytest.fixture

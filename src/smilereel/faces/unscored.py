@@ -8,7 +8,7 @@ from smilereel.faces.found import Faces
 from smilereel.geometry import MOUTH_CORNERS
 
 UNFITTED, SMALL, OUTSIDE, HIDDEN, PICTURE = "unfitted", "small", "outside", "hidden", "picture"
-TRANSITION = "transition"  # in a dissolve or a fade
+TRANSITION = "transition"  # in a dissolve, a fade or a wipe
 NOT_PEOPLE = (UNFITTED, PICTURE, TRANSITION)  # other reasons leave someone in the group, unread
 
 SMALLEST_FACE = 22  # pixels across; below it a mouth is a smudge

@@ -11,8 +11,8 @@ import numpy as np
 
 from smilereel.arrays import Floats, Image
 from smilereel.media.bars import inside_bars
-from smilereel.media.dissolves import Dissolves
 from smilereel.media.frame import Frame
+from smilereel.media.transitions import Transitions
 
 SMALLEST_CUT = 0.12
 OVER_MOTION = 5  # times the recent change from frame to frame
@@ -39,10 +39,10 @@ class Sample:
 
 
 class Shots:
-    """Numbers shots at their cuts as frames go by. A dissolve is known only once it is over."""
+    """Numbers shots at their cuts as frames go by. A transition is known only at its end."""
 
     def __init__(self) -> None:
-        self.dissolves = Dissolves()
+        self.transitions = Transitions()
         self._recent: deque[float] = deque(maxlen=5)
 
     def follow(self, frames: Iterable[Frame]) -> Iterator[ShotFrame]:
@@ -62,7 +62,7 @@ class Shots:
                         continue
                 shot += is_cut
                 self._recent.append(change)
-            self.dissolves.watch(sample.frame.time, sample.pixels)
+            self.transitions.watch(sample.frame.time, sample.pixels)
             previous = sample
             yield ShotFrame(sample.frame, shot, is_flash=False)
 

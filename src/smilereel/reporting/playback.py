@@ -35,7 +35,7 @@ WHY_UNSCORED = {
     "outside": "partly out of the picture",
     "picture": "a picture of a face",
     "unfitted": "not clearly a face",
-    "transition": "in a fade or a dissolve",
+    "transition": "between two shots",
 }
 _reading = threading.Lock()
 

@@ -13,13 +13,13 @@ import numpy as np
 from smilereel.config.score import ScoreSettings
 from smilereel.errors import MediaError
 from smilereel.faces.detectors import load_detector
-from smilereel.media.dissolves import Dissolves
 from smilereel.media.frame import Frame
 from smilereel.media.index import intervals
 from smilereel.media.photo import Photo
 from smilereel.media.picture import Size
 from smilereel.media.shots import Shots
 from smilereel.media.stretch import Stretch
+from smilereel.media.transitions import Transitions
 from smilereel.media.video import Video
 from smilereel.models.bundle import Bundle
 from smilereel.scoring.measure import Measurements, measure
@@ -34,7 +34,7 @@ class Piece(NamedTuple):
     """What was measured in some consecutive frames."""
 
     measured: Measurements
-    dissolves: Dissolves
+    transitions: Transitions
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Measurer:
         if not every_frame:  # the frame after a flash is scored in its place
             followed = (each for each in followed if not each.is_flash)
         seen = observe_video(followed, sample_of, self.detector, self._fitter, self.settings)
-        return Piece(Measurements.join(self._measure(seen, reached)), shots.dissolves)
+        return Piece(Measurements.join(self._measure(seen, reached)), shots.transitions)
 
     def _measure(
         self, seen: Generator[Observation, None, None], reached: Callable[[float], None]

@@ -6,9 +6,9 @@ from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from smilereel.media.dissolves import Dissolves
 from smilereel.media.index import STRETCH_SECONDS, FrameIndex
 from smilereel.media.stretch import IrregularError, Stretch
+from smilereel.media.transitions import Transitions
 from smilereel.media.video import Video
 from smilereel.scoring import skim
 from smilereel.scoring.aggregate import aggregate
@@ -59,7 +59,7 @@ def _skim(
     stretches = [index.stretch(skim.close_look(dense, samples[a], samples[b])) for a, b in spans]
     close = _measured(stretches, measurer, workers, _part_of(progress, FIRST_LOOK_SHARE, 1))
     rest = skim.only_skimmed(len(samples), spans)
-    skimmed = (Piece(coarse.between(samples[a], samples[b]), Dissolves()) for a, b in rest)
+    skimmed = (Piece(coarse.between(samples[a], samples[b]), Transitions()) for a, b in rest)
     piece = _joined(filter(None, chain.from_iterable(zip_longest(skimmed, close))))
     times = coarse.frames.time.round(3).tolist()
     seconds = [(times[first], times[last]) for first, last in rest if last > first]
@@ -75,12 +75,12 @@ def _measured(
 
 
 def _joined(pieces: Iterable[Piece]) -> Piece:
-    dissolves = Dissolves()
+    transitions = Transitions()
     parts = []
     for piece in pieces:
-        dissolves.extend(piece.dissolves)
+        transitions.extend(piece.transitions)
         parts.append(piece.measured)
-    return Piece(stitch(parts), dissolves)
+    return Piece(stitch(parts), transitions)
 
 
 def _part_of(progress: Progress, start: float, end: float) -> Progress:

@@ -19,8 +19,8 @@ from smilereel.scoring.aggregate import Tables, aggregate
 from smilereel.scoring.choice import Model
 from smilereel.scoring.measure import Measurements
 from smilereel.scoring.measurer import MeasuredVideo, Measurer
+from smilereel.scoring.parting import parted_at
 from smilereel.scoring.passes import measure_video
-from smilereel.scoring.transitions import parted_at
 from smilereel.workers import Progress, Workers, unwatched
 
 PHOTOS_A_TASK = 64
@@ -42,7 +42,7 @@ class Scorer:
         return self.video_result(str(real(source.path)), video)
 
     def video_result(self, source: str, video: MeasuredVideo) -> Result:
-        measured = parted_at(video.piece.measured, video.piece.dissolves.spans)
+        measured = parted_at(video.piece.measured, video.piece.transitions.spans)
         tables = aggregate(measured, self.settings, album=False)._asdict()
         about = {"kind": "video", "size": video.size, "skimmed": video.skimmed}
         return self._result(source, tables, video.end, video.damage, about)

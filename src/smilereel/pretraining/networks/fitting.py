@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from torch import Tensor, nn
@@ -41,18 +42,27 @@ def optimise(network: nn.Module, batch_loss: Callable[[], Tensor], steps: int) -
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, 4e-3, total_steps=steps, pct_start=0.05, anneal_strategy="linear"
     )
-    running = 0.0
-    for step in range(1, steps + 1):
+    report = loss_reporter(steps)
+    for _ in range(steps):
         optimiser.zero_grad()
         loss = batch_loss()
         loss.backward()
         optimiser.step()
         schedule.step()
-        running += loss.item()
-        if step % 250 == 0:
-            log.info("step %d of %d: loss %.4f", step, steps, running / 250)
-            running = 0.0
+        report(loss)
     network.eval()
+
+
+def loss_reporter(steps: int, every: int = 250) -> Callable[[Tensor], None]:
+    """Give a function that takes each step's loss, and logs their recent mean."""
+    losses: list[float] = []
+
+    def report(loss: Tensor) -> None:
+        losses.append(loss.item())
+        if len(losses) % every == 0:
+            log.info("step %d of %d: loss %.4f", len(losses), steps, fmean(losses[-every:]))
+
+    return report
 
 
 def export(

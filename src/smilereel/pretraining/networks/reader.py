@@ -1,6 +1,5 @@
 """Train the reader: from a roughly placed crop of any face to its expression and true place."""
 
-import logging
 from collections.abc import Callable
 
 import numpy as np
@@ -18,11 +17,10 @@ from smilereel.faces.reader import BOX, CORRECTION, DESCRIPTOR, LOG_ODDS, STAGES
 from smilereel.pretraining.corpus import VOTES
 from smilereel.pretraining.examples import Example, Examples
 from smilereel.pretraining.networks.encoder import WIDTH, Encoder
-from smilereel.pretraining.networks.fitting import Residual
+from smilereel.pretraining.networks.fitting import Residual, loss_reporter
 from smilereel.pretraining.networks.muon import Muon
 from smilereel.pretraining.strays import Strays
 
-log = logging.getLogger(__name__)
 BATCH, STRAYS = 96, 7
 STEP, HEAD_RATE = 0.012, 3e-3  # the peak learning rates of Muon and of Adam
 STATE_WEIGHTS = torch.tensor([0.8, 1.3, 1.0, 0.5])  # of the losses of STATES
@@ -80,7 +78,7 @@ def train_reader(examples: Examples, encoder: bytes, steps: int) -> Reader:
     others = [weight for weight in reader.parameters() if weight not in matrices]
     adam = torch.optim.AdamW([*others, *loss.parameters()], weight_decay=0.01, fused=True)
     strays = Strays(examples, STRAYS, rng)
-    running = 0.0
+    report = loss_reporter(steps)
     for step in range(1, steps + 1):
         share = min(step / 100, 1) * (1 - (step - 1) / steps)
         adam.param_groups[0]["lr"] = HEAD_RATE * share
@@ -92,10 +90,7 @@ def train_reader(examples: Examples, encoder: bytes, steps: int) -> Reader:
         muon.step(STEP * share)
         adam.step()
         adam.zero_grad()
-        running += total.item()
-        if step % 250 == 0:
-            log.info("step %d of %d: loss %.4f", step, steps, running / 250)
-            running = 0.0
+        report(total)
     reader.eval()
     return reader
 

@@ -1,4 +1,4 @@
-"""Part the shots that a dissolve or a fade joins, which is known only after they are measured."""
+"""Part the shots that a transition joins, which is known only after they are measured."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from smilereel.faces import unscored
-from smilereel.media.dissolves import Span
+from smilereel.media.transitions import Span
 from smilereel.scoring.measure import Measurements
 
 
-def parted_at(measured: Measurements, dissolves: Sequence[Span]) -> Measurements:
+def parted_at(measured: Measurements, transitions: Sequence[Span]) -> Measurements:
     """Start a shot and new tracks in the middle of each, and score none of its double exposures."""
-    if not dissolves:
+    if not transitions:
         return measured
     frames, faces = measured.frames, measured.faces
-    starts, ends = np.transpose(dissolves)
+    starts, ends = np.transpose(transitions)
     is_within = np.searchsorted(starts, frames.time) > np.searchsorted(ends, frames.time)
     is_cut = (np.diff(frames.shot) > 0) & ~is_within[1:]
     is_middle = np.diff(np.searchsorted((starts + ends) / 2, frames.time)) > 0

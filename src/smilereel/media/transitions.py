@@ -1,4 +1,4 @@
-"""Notice dissolves and fades: stretches whose frames are blends of the two at their ends."""
+"""Notice dissolves, fades and wipes: stretches whose frames are made of the two at their ends."""
 
 from collections import deque
 from typing import NamedTuple, Self
@@ -9,6 +9,7 @@ import numpy as np
 from smilereel.arrays import Floats, Image
 from smilereel.media.bars import inside_bars
 
+LOOK_SIZE = (48, 36)
 STEP_SECONDS = 0.08  # between the frames that are looked at
 LONGEST_STEP = 0.45  # frames further apart say nothing of what was between them
 WINDOWS = (6, 12, 18, 26, 40)  # in steps
@@ -16,6 +17,9 @@ MOST_ALIKE = 0.45  # the correlation of the two ends' detail
 LEAST_DIFFERENCE = 12  # grey levels between the ends, as a root mean square
 MOST_UNEXPLAINED = 0.2  # what no blend accounts for, as a share of the ends' squared difference
 MOST_DETAIL = 0.68  # half of each of two pictures has half their detail; a pan keeps it all
+MOST_UNWIPED = 0.08  # the same for a wipe, in which each pixel is one end's or the other's
+LEAST_WIPED = 0.6  # of the picture; someone who walks by changes less
+MOST_BENT = 0.1  # what a straight edge leaves unexplained of the times at which pixels turn
 
 
 class Span(NamedTuple):
@@ -30,7 +34,7 @@ class Look(NamedTuple):
     energy: float  # of the detail
 
 
-class Dissolves:
+class Transitions:
     def __init__(self) -> None:
         self.spans: list[Span] = []
         self._first: list[Look] = []
@@ -42,7 +46,7 @@ class Dissolves:
             self._take(_look(time, grey))
 
     def extend(self, following: Self) -> None:
-        """Take in what was seen in the next stretch, and any dissolve across the seam."""
+        """Take in what was seen in the next stretch, and any transition across the seam."""
         for look in following._first:
             if self._is_due(look.time):
                 self._take(look)
@@ -61,7 +65,7 @@ class Dissolves:
         if len(self._first) <= max(WINDOWS):
             self._first.append(look)
         for steps in WINDOWS:
-            if steps < len(self._looks) and (span := self._blend_over(steps)):
+            if steps < len(self._looks) and (span := self._transition_over(steps)):
                 self._add(span)
 
     def _add(self, span: Span) -> None:
@@ -69,24 +73,26 @@ class Dissolves:
         starts, ends = zip(span, *touching, strict=True)
         self.spans = sorted({*self.spans} - {*touching} | {Span(min(starts), max(ends))})
 
-    def _blend_over(self, steps: int) -> Span | None:
+    def _transition_over(self, steps: int) -> Span | None:
         first, middle, last = (self._looks[-1 - back] for back in (steps, steps // 2, 0))
-        if middle.energy > MOST_DETAIL * (first.energy + last.energy) / 2:
-            return None
         # The added level keeps a black frame, which has no detail, from being like anything.
         level = len(first.detail)
         alike = first.detail @ last.detail / np.sqrt((first.energy + level) * (last.energy + level))
+        if alike > MOST_ALIKE:
+            return None
         difference = last.pixels - first.pixels
         distance = difference @ difference
-        if alike > MOST_ALIKE or distance < LEAST_DIFFERENCE**2 * len(difference):
+        if distance < LEAST_DIFFERENCE**2 * len(difference):
+            return None
+        if not 0.3 < (middle.pixels - first.pixels) @ difference / distance < 0.7:
             return None
 
         window = list(self._looks)[-1 - steps :]
         moved = np.array([look.pixels for look in window]) - first.pixels
         share = moved @ difference / distance  # how far each frame is on the way
-        unexplained = np.square(moved - share[:, None] * difference).sum(1) / distance
-        is_gradual = 0.3 < share[steps // 2] < 0.7 and np.diff(share).max() < 0.45
-        if not is_gradual or unexplained.max() > MOST_UNEXPLAINED:
+        has_lost_detail = middle.energy <= MOST_DETAIL * (first.energy + last.energy) / 2
+        is_dissolve = has_lost_detail and _is_blended(moved, difference, share)
+        if np.diff(share).max() >= 0.45 or not (is_dissolve or _is_wiped(moved, difference)):
             return None
         times = [look.time for look in window]
         quarter, three_quarters = np.interp([0.25, 0.75], np.maximum.accumulate(share), times)
@@ -94,8 +100,28 @@ class Dissolves:
         return Span(float(quarter - rest), float(three_quarters + rest))
 
 
+def _is_blended(moved: Floats, difference: Floats, share: Floats) -> bool:
+    """`moved` is each frame less the first, and `difference` the last less the first."""
+    unexplained = np.square(moved - share[:, None] * difference).sum(1)
+    return bool(unexplained.max() <= MOST_UNEXPLAINED * (difference @ difference))
+
+
+def _is_wiped(moved: Floats, difference: Floats) -> bool:
+    """Whether a straight edge crosses the picture, and turns each pixel from first to last."""
+    from_first, from_last = np.square(moved), np.square(moved - difference)
+    if np.minimum(from_first, from_last).sum(1).max() > MOST_UNWIPED * (difference @ difference):
+        return False
+    changed = np.flatnonzero(np.abs(difference) > LEAST_DIFFERENCE)
+    if len(changed) < LEAST_WIPED * len(difference):
+        return False
+    turned_at = (from_first < from_last).sum(0)[changed]
+    places = np.c_[*np.divmod(changed, LOOK_SIZE[0]), np.ones(len(changed))]
+    off_straight = turned_at - places @ np.linalg.lstsq(places, turned_at)[0]
+    return bool(off_straight.var() < MOST_BENT * turned_at.var())
+
+
 def _look(time: float, grey: Image) -> Look:
-    pixels = cv2.resize(grey, (48, 36), interpolation=cv2.INTER_AREA).astype(np.float32)
+    pixels = cv2.resize(grey, LOOK_SIZE, interpolation=cv2.INTER_AREA).astype(np.float32)
     detail = np.zeros_like(pixels)
     picture = inside_bars(pixels)  # the edges of bars are detail that never fades
     detail[picture] = pixels[picture] - cv2.blur(pixels[picture], (5, 5))
