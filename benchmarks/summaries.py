@@ -37,9 +37,10 @@ def plain_picks(result):
 
 def labelled_frames(faces):
     """By time: the mean grade, and whether most of the faces are hidden or have their eyes shut."""
-    is_flawed = (faces["hidden"] > 0.5) | (faces["eyes_shut"] > 0.5)
-    frames = faces.assign(flawed=is_flawed).groupby("time")[["smile", "flawed"]].mean()
-    return frames.assign(flawed=frames["flawed"] > 0.5)
+    flaw = faces[["hidden", "eyes_shut"]].max(axis=1)
+    faces = faces.assign(flawed=flaw.where(flaw != 0.5))  # the two passes disagree
+    frames = faces.groupby("time")[["smile", "flawed"]].mean()
+    return frames.assign(flawed=frames["flawed"] > 0.5, clear=frames["flawed"] <= 0.5)
 
 
 def nearest(frames, time):
@@ -49,7 +50,7 @@ def nearest(frames, time):
 def could_be_better(frames, time):
     label = nearest(frames, time)
     around = frames.loc[time - MOMENT_SECONDS : time + MOMENT_SECONDS]
-    return abs(label.name - time) < LABELS_APART and label["flawed"] and not around["flawed"].all()
+    return abs(label.name - time) < LABELS_APART and label["flawed"] and around["clear"].any()
 
 
 def column(clips):

@@ -122,10 +122,17 @@ def test_a_blurred_peak_yields_to_a_sharp_frame_beside_it():
     assert 5 < abs(apex_of(smile(), sharpness=sharpness) - 150) < 9
 
 
+def test_the_frame_in_which_a_face_is_first_found_is_not_the_apex():
+    grades = np.linspace(3.2, 2.5, 250)
+    assert apex_of(grades) < 5  # the video's own start says nothing against it
+    grades[:50] = np.nan
+    assert 55 < apex_of(grades) < 70
+
+
 def test_a_blink_is_avoided_but_eyes_narrowed_by_laughter_are_not():
     blink = np.zeros(250)
     blink[146:155] = 0.9
-    assert 4 < abs(apex_of(smile(), eyes_shut=blink) - 150) < 11
+    assert 4 < abs(apex_of(smile(), eyes_shut=blink) - 150) < 13
     assert abs(apex_of(smile(), eyes_shut=smile() / 15) - 150) <= 4
 
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from smilereel.arrays import Floats
+from smilereel.arrays import Floats, Ints
 from smilereel.moments.presence import GroupScores, Sightings
-from smilereel.moments.smoothing import half_window, rolling, runs
+from smilereel.moments.smoothing import distance_to_nearest, half_window, rolling, runs
 
 BLURRED = 0.04  # the sharpness at which a photo's face counts as half blurred
-BLINK_SECONDS = 0.25  # eyes are half shut just before and after a blink
+SMEAR_SECONDS = 0.4  # a face is seldom sharp this soon after it is found, or before it is lost
+BLINK_SECONDS = 0.5  # eyes are half shut just before and after a blink
 CLEAR_CONTRAST = 20  # grey levels; a face with less is lost in the dark or in glare
 CLEAR_SIZE = 30  # pixels between the eyes
 
@@ -34,7 +35,15 @@ def blur(faces: Sightings, times: Floats | None) -> Floats:
     for rows in runs(faces.track):
         usual = max(float(np.quantile(faces.sharpness[rows], 0.6)), 1e-6)
         blurs[rows] = np.clip((0.9 - faces.sharpness[rows] / usual) / 0.5, 0, 1)
+        smear = 1 - _seconds_from_loss(faces.frame[rows], times) / SMEAR_SECONDS
+        blurs[rows] = np.maximum(blurs[rows], smear)
     return blurs
+
+
+def _seconds_from_loss(frames: Ints, times: Floats) -> Floats:
+    """For each frame of a track, the time to the nearest frame that does not have it."""
+    without = np.setdiff1d(np.r_[frames - 1, frames + 1].clip(0, len(times) - 1), frames)
+    return distance_to_nearest(times[frames], np.r_[-np.inf, times[without]])
 
 
 def blink(faces: Sightings, times: Floats | None) -> Floats:

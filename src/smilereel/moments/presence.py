@@ -7,7 +7,7 @@ import numpy as np
 from smilereel.arrays import Bools, Floats, Ints
 from smilereel.containers import Arrays
 from smilereel.moments import group
-from smilereel.moments.smoothing import runs
+from smilereel.moments.smoothing import distance_to_nearest, runs
 
 ABSENT_SECONDS = 2.0  # someone lost for less than this is taken to be there still
 FADE_SECONDS = 1.0  # how long someone takes to join the group's score, or to leave it
@@ -114,7 +114,7 @@ def _follow(times: Floats, shots: Ints, track: Sightings) -> Members:
     grade = std = say = np.zeros(len(now))
     if len(read):
         read_at = times[read.frame]
-        stale = _distance_to_nearest(now, read_at)
+        stale = distance_to_nearest(now, read_at)
         patience = min(ABSENT_SECONDS, 2 * (read_at[-1] - read_at[0]))
         grade = np.interp(now, read_at, read.grade)
         std = np.hypot(np.interp(now, read_at, read.std), DRIFT * stale)
@@ -128,9 +128,3 @@ def _follow(times: Floats, shots: Ints, track: Sightings) -> Members:
         say=in_view * say,
         unknown=in_view * (1 - say),
     )
-
-
-def _distance_to_nearest(points: Floats, ordered: Floats) -> Floats:
-    after = np.minimum(np.searchsorted(ordered, points), len(ordered) - 1)
-    before = np.maximum(after - 1, 0)
-    return np.asarray(np.abs(ordered[[before, after]] - points).min(0))

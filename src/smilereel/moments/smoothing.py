@@ -37,3 +37,9 @@ def smooth_tracks(tracks: Ints, times: Floats, values: Floats, seconds: float) -
             half = half_window(times[rows], seconds)
             smooth[rows] = rolling(rolling(smooth[rows], half, np.median), half, np.mean)
     return smooth
+
+
+def distance_to_nearest(points: Floats, ordered: Floats) -> Floats:
+    after = np.minimum(np.searchsorted(ordered, points), len(ordered) - 1)
+    before = np.maximum(after - 1, 0)
+    return np.asarray(np.abs(ordered[[before, after]] - points).min(0))

@@ -14,6 +14,7 @@ NEAREST_SECONDS = 0.5
 ALIKE_SECONDS, ALIKE_SCORE = 2.0, 0.4
 # No frame is shown whose looks are under these shares of its shot's and its video's better frames'.
 FAIR_IN_SHOT, FAIR_IN_VIDEO = 0.8, 0.5
+MOMENT_SECONDS = 2.0  # the best frame of this long around it counts as one of its shot's better
 CLUSTER_WIDTH = 0.6  # how far from its centroid a score still stands for its cluster
 HELD_SECONDS = 0.6  # a frame is judged with its neighbours over this long
 NEW_SHOT = 1.5  # the preference for a shot that the summary does not yet show
@@ -31,7 +32,7 @@ def tell_story(frames: Mapping[str, Column], merit: Mapping[str, Column], length
     typical = np.exp(-(((scores - centres[cluster]) / CLUSTER_WIDTH) ** 2) / 2)
     even_gap = max(np.ptp(times[scored]) / length, NEAREST_SECONDS)
 
-    is_open = _is_fair(looks, shots, scored)
+    is_open = _is_fair(looks, times, shots, scored)
     poise = looks**2 if "sketch" in merit else looks * _held(times, scores, looks)
     is_shown = np.zeros(len(scores), bool)  # whether a chosen frame is in the same shot
     gap = np.full(len(scores), np.inf)
@@ -67,11 +68,13 @@ def _looks(frames: Mapping[str, Column], merit: Mapping[str, Column]) -> Floats:
     return np.asarray(np.minimum(counts / np.median(counts[counts > 0]), 1))
 
 
-def _is_fair(looks: Floats, shots: Ints, scored: Bools) -> Bools:
+def _is_fair(looks: Floats, times: Floats, shots: Ints, scored: Bools) -> Bools:
     rows = np.flatnonzero(scored)
     least = np.full(len(looks), np.inf)
     for shot in runs(shots[rows]):
-        least[rows[shot]] = FAIR_IN_SHOT * np.quantile(looks[rows[shot]], 0.8)
+        own = looks[rows[shot]]
+        best_nearby = rolling(own, half_window(times[rows[shot]], MOMENT_SECONDS), np.max)
+        least[rows[shot]] = FAIR_IN_SHOT * np.maximum(np.quantile(own, 0.8), best_nearby)
     return np.asarray(looks >= np.maximum(least, FAIR_IN_VIDEO * np.quantile(looks[rows], 0.8)))
 
 
