@@ -20,6 +20,7 @@ from smilereel.media.video import Video
 from smilereel.scoring import passes
 from smilereel.scoring.api import make_scorer
 from smilereel.scoring.batch import Batch
+from smilereel.scoring.skim import likely_spans
 from smilereel.selects.ranking import ranked
 from smilereel.storage.forgotten import Forgotten
 
@@ -181,6 +182,19 @@ def test_a_skim_finds_the_moments_and_says_what_it_skipped(
     assert skim.frames["time"].tolist() == pytest.approx(skim.frames["frame"] / RATE)
     apex = cv2.imread(str(skim.folder / "apex.jpg"))
     assert cv2.absdiff(apex, film[skim.apex.frame]).mean() < 4
+
+
+@pytest.mark.parametrize(
+    ("grades", "spans"),
+    [
+        ([0, 0, 2, 3, 2.9, 2.95, 2.8, 0, 0], [(2, 4)]),  # one held smile
+        ([0, 2.6, 2.9, 3.1, 1, 3.3, 0, 0], [(2, 6)]),  # a lesser peak, beyond a dip
+        ([0, 0.2, 0.5, 0.1, 0, 0], [(1, 3)]),  # the apex of no smile
+    ],
+)
+def test_a_skim_reads_around_each_peak(grades, spans):
+    nothing = np.zeros(len(grades), int)
+    assert likely_spans(np.array(grades), nothing + 0.2, nothing) == spans
 
 
 def test_a_file_that_cannot_seek_is_read_whole_by_a_skim(film, full, tmp_path):

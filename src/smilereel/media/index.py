@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from smilereel.arrays import Floats, Ints
+from smilereel.arrays import Bools, Floats, Ints
 from smilereel.media.frame import Display
 from smilereel.media.picture import Size
 from smilereel.media.stretch import IrregularError, Stretch
@@ -29,6 +29,7 @@ class FrameIndex:
     stamps: Ints  # presentation timestamps
     times: Floats
     starts: Ints  # the timestamp of the keyframe from which each can be decoded
+    is_anchor: Bools  # not a B-frame, so the frames after it cannot be decoded without it
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -46,6 +47,7 @@ class FrameIndex:
                 raise IrregularError
             unit = float(video.stream.time_base or 0)
             stamps, keys, discarded, durations = np.array(sorted(packets), np.int64).T
+            anchors = np.maximum.accumulate([stamp for stamp, *_ in packets])
             times = stamps * unit - origin
             shown = (discarded == 0) & (times > -1e-6)
             keyframes = stamps[keys == 1]
@@ -57,10 +59,10 @@ class FrameIndex:
             end = times[-1] + max(durations[-1] * unit, 1 / float(video.rate))
             if abs(times[shown][0]) > 1e-6 or not video.was_whole(origin, end):
                 raise IrregularError
-        latest = np.searchsorted(keyframes, stamps[shown], "right") - 1
-        return cls(
-            path, display, float(end), stamps[shown], times[shown], keyframes[latest.clip(0)]
-        )
+        stamps = stamps[shown]
+        starts = keyframes[(np.searchsorted(keyframes, stamps, "right") - 1).clip(0)]
+        is_anchor = np.isin(stamps, anchors)
+        return cls(path, display, float(end), stamps, times[shown], starts, is_anchor)
 
     @property
     def size(self) -> Size:
@@ -74,11 +76,17 @@ class FrameIndex:
         """Choose a frame from each 1/fps of a second: the first, or at low rates a keyframe."""
         if not fps:
             return np.arange(len(self.times))
+        return self._one_each(fps, self.keyframes if fps <= SNAP_FPS else np.array([], int))
+
+    def cheaply_sampled(self, fps: float) -> Ints:
+        """Choose from each 1/fps of a second a frame that has to be decoded anyway, if any."""
+        return self._one_each(fps, np.flatnonzero(self.is_anchor))
+
+    def _one_each(self, fps: float, preferred: Ints) -> Ints:
         interval = intervals(self.times, fps)
         numbers, chosen = np.unique(interval, return_index=True)
-        if fps <= SNAP_FPS:
-            with_keyframe, first = np.unique(interval[self.keyframes], return_index=True)
-            chosen[np.searchsorted(numbers, with_keyframe)] = self.keyframes[first]
+        with_preferred, first = np.unique(interval[preferred], return_index=True)
+        chosen[np.searchsorted(numbers, with_preferred)] = preferred[first]
         return chosen
 
     def stretches(self, wanted: Ints) -> Iterator[Stretch]:

@@ -41,7 +41,7 @@ class Stretch:
         row_of = {stamp: row for row, stamp in enumerate(self.stamps.tolist())}
         missing = set((self.wanted - first).tolist())
         reached = -1
-        with Video(self.path, threads, draft) as video:
+        with Video(self.path, threads, draft, probe=False) as video:
             video.display = self.display
             for run in self._runs():
                 for stored in _decode(video, int(self.starts[run[0]]), self.stamps[run]):

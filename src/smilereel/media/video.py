@@ -32,18 +32,24 @@ CONTAINERS = (
     "mov,matroska,avi,mpegts,mpeg,mpegvideo,mxf,flv,asf,ogg,dv,gif,ivf,h264,hevc,m4v,yuv4mpegpipe,"
     "mp3,wav,flac,aac,aiff"
 )
+SELF_DESCRIBING = (".mp4", ".mov")  # their headers give the size, the length and the frames' order
 SEEKABLE = ("mov", "matroska", "mpegts", "mxf", "flv")
 # Cameras write tags that are not UTF-8. PyAV 18, the last for Python 3.11, must be told to allow
 # them; from 19 on it always does, and refuses the argument.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
 
 
-def open_container(path: Path) -> InputContainer:
+def open_container(path: Path, probe: bool = True) -> InputContainer:
+    """Unless told not to `probe`, FFmpeg decodes a frame to learn what the header leaves out."""
     check_file(path)
+    probe = probe or path.suffix.lower() not in SELF_DESCRIBING
     options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
     try:
         container: InputContainer = av.open(
-            path.absolute(), container_options=options, **LENIENT_TAGS
+            path.absolute(),
+            options={} if probe else {"skip_frame": "all"},
+            container_options=options,
+            **LENIENT_TAGS,
         )
         return container
     except PermissionError:
@@ -55,10 +61,12 @@ def open_container(path: Path) -> InputContainer:
 class Video:
     """After `frames` has run to its end, `damage` says what could not be read, if anything."""
 
-    def __init__(self, path: Path, threads: int | None = None, draft: bool = False) -> None:
+    def __init__(
+        self, path: Path, threads: int | None = None, draft: bool = False, probe: bool = True
+    ) -> None:
         """A `draft` is decoded with less deblocking: good enough to measure, but not to show."""
         self.path = path
-        self.container = open_container(path)
+        self.container = open_container(path, probe)
         try:
             self.stream = self._main_stream()
         except MediaError:

@@ -17,7 +17,7 @@ WORTH_SKIMMING = 300
 def effort(source: Source, settings: ScoreSettings) -> float:
     if source.photos:
         return PHOTO_SECONDS * len(source.photos)
-    with suppress(MediaError), Video(source.path) as video:
+    with suppress(MediaError), Video(source.path, probe=False) as video:
         megapixels = video.pixels / 1e6
         frames = video.duration * float(video.rate) * (SKIM_SHARE if settings.skim else 1)
         return frames * (FRAME_SECONDS + MEGAPIXEL_SECONDS * megapixels)

@@ -113,9 +113,10 @@ def _glance(
     """Pick the frames to be scored, and run the detector on some of them.
 
     Once a second, and at cuts, it looks for any face. In between it looks only for faces as large
-    as those it last found, which is several times quicker. A skim searches less often.
+    as those it last found, which is several times quicker. A skim does both less often.
     """
-    searches_per_second = 1 / 3 if settings.skim else 1
+    searches_per_second = 1 / 5 if settings.skim else 1
+    looks_per_second = settings.detections_per_second / (3 if settings.skim else 1)
     last_sample = last_look = last_search = None
     smallest = math.inf
     for frame, shot, is_flash in frames:
@@ -125,7 +126,7 @@ def _glance(
         sample = sample_of(frame)
         if sample == last_sample:
             continue
-        look = (shot, int(intervals(frame.time, settings.detections_per_second)))
+        look = (shot, int(intervals(frame.time, looks_per_second)))
         search = (shot, int(intervals(frame.time, searches_per_second)))
         found = None
         colours = _colours(frame) if search != last_search else None

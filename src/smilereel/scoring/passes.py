@@ -25,7 +25,7 @@ def measure_video(
 ) -> MeasuredVideo:
     """How a video is read depends on it and the settings, and never on the workers."""
     settings = measurer.settings
-    with Video(path) as video:
+    with Video(path, probe=False) as video:
         is_short = 0 < video.duration < SHORT_SECONDS
         can_seek = video.can_seek()
     if can_seek and (settings.skim or settings.fps or not is_short):
@@ -55,7 +55,8 @@ def _skim(
     scores = aggregate(coarse, measurer.settings, album=False).frames
     spans = skim.likely_spans(scores["group"], scores["group_std"], scores["shot"])
 
-    dense = index.sampled(measurer.settings.fps or skim.CLOSE_FPS)
+    fps = measurer.settings.fps
+    dense = index.sampled(fps) if fps else index.cheaply_sampled(skim.CLOSE_FPS)
     stretches = [index.stretch(skim.close_look(dense, samples[a], samples[b])) for a, b in spans]
     close = _measured(stretches, measurer, workers, _part_of(progress, FIRST_LOOK_SHARE, 1))
     rest = skim.only_skimmed(len(samples), spans)

@@ -7,13 +7,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from smilereel.arrays import Bools, Floats, Ints
 from smilereel.media.index import FrameIndex
-from smilereel.moments.smoothing import rolling, runs
+from smilereel.moments.smoothing import runs
 
 LONGEST_GAP = 2.1  # seconds; between keyframes further apart, other frames are looked at too
-CLOSE_FPS = 10
+CLOSE_FPS = 7.5  # at 30 a second, a camera's P-frames are at least this frequent
 LIKELY = 1.75  # a sample within a deviation of this could be the flank of a laugh
-NEIGHBOURS = 2  # in a held smile, only the best of this many samples each way is read around
-DIP = 0.5  # but a fall of this much may part two smiles
+DIP = 0.5  # a fall of this much may part two smiles
 DIP_SAMPLES = 5  # how far from a dip its peaks may be
 
 Span = tuple[int, int]  # the first and last of some samples
@@ -35,10 +34,7 @@ def likely_spans(group: Floats, std: Floats, shots: Ints) -> list[Span]:
         return []
     grade = np.nan_to_num(group, nan=-1)
     is_likely = grade + np.nan_to_num(std) >= LIKELY
-    padded = np.pad(grade, 1, constant_values=-1)
-    highest = grade >= rolling(grade, NEIGHBOURS, np.max)
-    stands_out = grade - np.maximum(padded[:-2], padded[2:]) >= DIP
-    peaks = is_likely & (highest | stands_out)
+    peaks = is_likely & _is_peak(grade)
     peaks[grade.argmax()] = True  # a video without a smile still has an apex
 
     beside_peak = peaks[:-1] | peaks[1:]
@@ -47,6 +43,15 @@ def likely_spans(group: Floats, std: Floats, shots: Ints) -> list[Span]:
     read = np.pad(beside_peak | (in_dip[:-1] & in_dip[1:]) | at_cut, 1)
     edges = np.flatnonzero(np.diff(read))
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
+
+
+def _is_peak(grade: Floats) -> Bools:
+    """Whether a sample is the best within two each way, leaving out any beyond a dip."""
+    far_before, before, _, after, far_after = sliding_window_view(np.pad(grade, 2), len(grade))
+    is_peak = np.ones(len(grade), bool)
+    for near, far in ((before, far_before), (after, far_after)):
+        is_peak &= (grade >= near) & ((grade >= far) | (grade - near >= DIP))
+    return is_peak
 
 
 def _depths(grade: Floats, is_likely: Bools) -> Floats:
