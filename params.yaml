@@ -27,7 +27,7 @@ ingest:  # Reading labels
 train:  # Training a challenger
   preset: "default"                   # `paper` trains the published recipe, whatever is below
   prior: "starter"                    # build on the starter, or on nothing
-  tune_from: 300                      # training faces from which the reader itself may be tuned
+  tune_from: 200                      # training faces from which the reader itself may be tuned
   tuning_steps: 800                   # the most steps of that, for each fold; 0 never tunes
   rivals: true                        # also fit KPLS, PLS and SVR, for comparison
   grader:  # The Gaussian Process

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import sys
+import time
+from statistics import geometric_mean
 
 from benchmarks import camera_footage, footage
 from benchmarks.common import CLIPS, SHARED, SMILEREEL, peer, run, scratch, timed
@@ -12,6 +14,14 @@ from smilereel.results.result import Result, result_folders
 from smilereel.selects.ranking import highlights_of
 
 LEAST_PEAK, WITHIN = 2.5, 0.3
+MINUTES = {  # below data/media, with the most faces in each
+    "A video call": ("unposed/single_girl_video_call.mp4", 1),
+    "A woman at a window": ("unposed/single_woman_profile_window.mp4", 1),
+    "Reading to a toddler": ("unposed/group2_reading_to_toddler.mp4", 2),
+    "An old film": ("unposed/group3_bw_film_profiles.mp4", 3),
+    "An action film": ("clips/cuts_tears_of_steel.webm", 2),
+    "A selfie, stored on its side": ("clips/group2_selfie_portrait_50fps.mp4", 2),
+}
 # The command, noting how long it spends in the tasks that workers would share.
 WITH_A_STOPWATCH = """
 import atexit, pathlib, sys, time
@@ -91,22 +101,29 @@ def against_one_core(video, folder):
 
 
 def against_mediapipe(folder):
-    clips = {
-        "A film, 71 s at 800x332": (CLIPS / "cuts_tears_of_steel.webm", 2),
-        "A selfie, 55 s at 720x1280": (
-            footage.looped(CLIPS / "group2_selfie_portrait_50fps.mp4", folder / "selfie.mp4", 50),
-            2,
-        ),
-    }
-    rows = [("The whole command on", "MediaPipe, s", "smilereel, s", "Ratio")]
-    for name, (path, faces) in clips.items():
-        script = SHARED / "peers/mediapipe_peer.py"
-        theirs = timed(
-            lambda path=path, faces=faces, script=script: peer(script, "--faces", str(faces), path)
-        )
-        ours = score(path, folder)[0].seconds
-        rows.append((name, f"{theirs:.1f}", f"{ours:.1f}", f"{theirs / ours:.1f}x"))
-    return rows
+    rows = [(
+        "The whole command on", "MediaPipe, s", "Its faces", "smilereel, s", "Its faces",
+        "Ratio",
+    )]  # fmt: skip
+    ratios = []
+    for name, (clip, faces) in MINUTES.items():
+        path = CLIPS.parent / clip
+        if footage.seconds_of(path) < 55:
+            path = footage.looped(path, folder / path.name, 55)
+        start = time.perf_counter()
+        [found] = peer(SHARED / "peers/mediapipe_peer.py", "--faces", str(faces), path)
+        theirs = time.perf_counter() - start
+        cost, result = score(path, folder)
+        ratios.append(theirs / cost.seconds)
+        rows.append((
+            "{}, {}x{}".format(name, *result.report.size),
+            f"{theirs:.1f}",
+            f"{found['faces']:,}",
+            f"{cost.seconds:.1f}",
+            f"{result.report.faces:,}",
+            f"{ratios[-1]:.1f}x",
+        ))  # fmt: skip
+    return [*rows, ("Geometric mean", "", "", "", "", f"{geometric_mean(ratios):.1f}x")]
 
 
 def tables():

@@ -58,6 +58,13 @@ def served_photos_a_second(root):
         )
 
 
+def unposed_crops(root):
+    run(SMILEREEL, "init", root)
+    cost = run(SMILEREEL, "ingest", *sorted(DATA.glob("candid/*.parquet")), cwd=root)
+    count = LabelReport.load(root / "data/faces").faces
+    return f"Ingesting {count:,} unposed crops", f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB"
+
+
 def tables():
     rows = [("Job", "Measured")]
     with scratch() as folder:
@@ -99,6 +106,7 @@ def tables():
         row("Adding 50 labels to GENKI", (SMILEREEL, "ingest", folder / "fifty.parquet"))
         assert LabelReport.load(root / "data/faces").faces >= before + 45
         row("Adding FER+'s 29,539 faces", (SMILEREEL, "ingest", DATA / "ferplus/emotions.parquet"))
+        rows.append(unposed_crops(folder / "other"))
         rows.append(("`mlflow models serve`", served_photos_a_second(root)))
 
         methods = [("GENKI test MAE (95% interval)", "GP", "KPLS", "PLS", "SVR")]

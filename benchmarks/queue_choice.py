@@ -12,7 +12,7 @@ from smilereel.review.informative import looks_of, most_informative
 from smilereel.training.challenger import fit_smile
 from smilereel.training.evaluate import describer
 
-DRAWS = 3
+DRAWS = 5
 CHOICES = (("Random", 400), ("Queue", 300), ("Queue", 200))
 
 

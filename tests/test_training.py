@@ -12,6 +12,7 @@ from smilereel.labels.dataset import Dataset
 from smilereel.models.bundle import Bundle
 from smilereel.training import parts
 from smilereel.training.backprop import Tunable
+from smilereel.training.candidates import Contest
 from smilereel.training.challenger import fit_challenger
 from smilereel.training.comparison import compare
 from smilereel.training.curves import fit_curve
@@ -244,3 +245,15 @@ def test_the_learning_curve_says_whether_more_labels_will_help(team, people):
     assert "unlikely to help" in learnt.advice
     assert "more labels" in learning_curve(with_crops(people, np.flipud), DEFAULTS).advice
     assert "there are 0 and 0" in learning_curve(team.split("test"), DEFAULTS).advice
+
+
+def test_a_candidate_with_a_baseline_need_only_equal_the_leader():
+    rng = np.random.default_rng(0)
+    labels = rng.uniform(0, 5, 200)
+    poor, fair = (labels + rng.normal(0, spread, 200) for spread in (1, 0.3))
+    a_shade_better = labels + 0.99 * rng.permutation(fair - labels)
+    contest = Contest("pain", labels, np.arange(200))
+    assert contest.enter("starter", poor) and contest.enter("correction", fair)
+    assert not contest.enter("another", a_shade_better)
+    assert not contest.enter("worse", labels + 1.1 * (fair - labels), baseline=poor)
+    assert contest.enter("tuned reader", a_shade_better, baseline=poor)

@@ -48,7 +48,7 @@ class SvmSettings(Section):
 class TrainSettings(Section):
     preset: Preset = setting("default", "`paper` trains the published recipe, whatever is below")
     prior: Literal["starter", "none"] = setting("starter", "build on the starter, or on nothing")
-    tune_from: int = setting(300, "training faces from which the reader itself may be tuned", ge=30)
+    tune_from: int = setting(200, "training faces from which the reader itself may be tuned", ge=30)
     tuning_steps: int = setting(800, "the most steps of that, for each fold; 0 never tunes", ge=0)
     rivals: bool = setting(True, "also fit KPLS, PLS and SVR, for comparison")
     grader: GraderSettings = section(GraderSettings, "The Gaussian Process")

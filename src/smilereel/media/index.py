@@ -47,7 +47,7 @@ class FrameIndex:
                 raise IrregularError
             unit = float(video.stream.time_base or 0)
             stamps, keys, discarded, durations = np.array(sorted(packets), np.int64).T
-            anchors = np.maximum.accumulate([stamp for stamp, *_ in packets])
+            anchors = np.maximum.accumulate(np.array(packets, np.int64)[:, 0])
             times = stamps * unit - origin
             shown = (discarded == 0) & (times > -1e-6)
             keyframes = stamps[keys == 1]

@@ -58,7 +58,7 @@ def _depths(grade: Floats, is_likely: Bools) -> Floats:
     """How far each sample of a smile lies below the nearby peaks on both sides of it."""
     depths = np.zeros(len(grade))
     smiling = np.flatnonzero(is_likely)
-    for run in runs(np.cumsum(~is_likely)[smiling]):
+    for run in runs(np.cumsum(~is_likely, dtype=int)[smiling]):
         rows = smiling[run]
         near = sliding_window_view(np.pad(grade[rows], DIP_SAMPLES), DIP_SAMPLES + 1).max(1)
         depths[rows] = np.minimum(near[:-DIP_SAMPLES], near[DIP_SAMPLES:]) - grade[rows]

@@ -126,7 +126,8 @@ def _best_expert(
     examples: Examples, contest: Contest, grades: Floats, stds: Floats, settings: TrainSettings
 ) -> tuple[Expert | None, Floats]:
     """Try a correction on each choice of descriptors, and then a tuned reader."""
-    before = contest.error(contest.leading_grades)
+    simple = contest.leading_grades
+    before = contest.error(simple)
     best: tuple[Expert | None, Floats] = None, stds
     for descriptors in _descriptor_choices(settings):
         features = examples.describe(descriptors)
@@ -137,9 +138,10 @@ def _best_expert(
         latent = grades + gp.out_of_fold
         best = _enter_expert(examples, contest, model, latent, grades, stds, gp.params) or best
     # Tuning takes minutes, so it is tried only if a correction found something left to learn.
-    promising = contest.least_error() < before and examples.part != HIDDEN
+    promising = contest.least_error() < (1 - EXPERT_MARGIN) * before and examples.part != HIDDEN
     if promising and len(grades) >= settings.tune_from and (tuned := _tuned(examples, settings)):
-        best = _enter_expert(examples, contest, *tuned, grades, stds) or best
+        # Its folds understate the final network, so it need not clearly beat a correction.
+        best = _enter_expert(examples, contest, *tuned, grades, stds, baseline=simple) or best
     return best
 
 
@@ -165,6 +167,7 @@ def _enter_expert(
     grades: Floats,
     stds: Floats,
     params: dict[str, float] | None = None,
+    baseline: Floats | None = None,
 ) -> tuple[Expert, Floats] | None:
     """Enter a model by its out-of-fold `latent` values. If it leads, give it and its deviations."""
     fit = fit_link if examples.part == SMILE else partial(fit_curve, softness=LIKE_SQUARED)
@@ -176,7 +179,8 @@ def _enter_expert(
     name: str = model.kind
     if isinstance(model, Correction):
         name += f" on {' + '.join(model.descriptors)}"
-    if not contest.enter(name, grades + weight * (own - grades), params, EXPERT_MARGIN):
+    blended = grades + weight * (own - grades)
+    if not contest.enter(name, blended, params, EXPERT_MARGIN, baseline=baseline):
         return None
     deviation = fit_deviation(own, stds, examples.labels)
     link = fit(latent, examples.labels)

@@ -53,13 +53,22 @@ class Contest:
         params: dict[str, float] | None = None,
         margin: float = 0,
         keeps_ranking: bool = False,
+        baseline: Floats | None = None,
     ) -> bool:
-        """Enter out-of-fold grades, and tell whether they cut the leader's error by `margin`."""
+        """Enter out-of-fold grades, and tell whether they now lead.
+
+        They must be no worse than the leader's, and clearly cut the error of `baseline`, which by
+        default is the leader's too, by `margin`.
+        """
         self._entries[name] = params or {}, grades
-        if not self._leader or (
-            self.error(grades) <= (1 - margin) * self.error(self.leading_grades)
+        self._leader = self._leader or name
+        baseline = self.leading_grades if baseline is None else baseline
+        to_beat = min((1 - margin) * self.error(baseline), self.error(self.leading_grades))
+        if (
+            self._leader != name
+            and self.error(grades) <= to_beat
             and (keeps_ranking or self._ranks_as_well(grades))
-            and self._is_clearly_better(grades, self.leading_grades)
+            and self._is_clearly_better(grades, baseline)
         ):
             self._leader = name
         return self._leader == name
@@ -68,7 +77,10 @@ class Contest:
         self._leader = name
 
     def least_error(self) -> float:
-        return min(self.error(grades) for _, grades in self._entries.values())
+        """Give the least error of any candidate whose grades follow the labels."""
+        entries = [grades for _, grades in self._entries.values()]
+        related = (each for each in entries if follows(self.labels, each, len(self.labels)))
+        return min(map(self.error, related), default=np.inf)
 
     def error(self, grades: Floats) -> float:
         return float(self._losses(grades).mean())

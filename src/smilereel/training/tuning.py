@@ -18,7 +18,7 @@ FOLDS = 3
 FROZEN_CONVOLUTIONS = 3  # tuning the first layers too costs twice as much, and gains nothing
 BATCH = 32
 RATE = 0.025  # Adam's peak step, as a share of the size of each layer's weights
-FEWEST_STEPS = 150
+FEWEST_STEPS = 300
 JITTER = (0.11, 0.11, 11)  # shift, scale and roll; the reader places unfamiliar faces loosely
 
 
