@@ -22,6 +22,7 @@ from smilereel.training.learning_curve import learning_curve
 from smilereel.training.versus import compare_models
 
 DEFAULTS = TrainSettings()
+BRIEF_TUNING = TrainSettings(tuning_steps=5)
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +138,7 @@ def some_in_sunglasses(people):
 def test_a_teams_own_expression_works_on_other_people(some_in_sunglasses, starter):
     faces, worn = some_in_sunglasses
     faces = relabelled(faces, cool=4.0 * worn)
-    bundle = fit_challenger(faces, DEFAULTS, ("cool",)).bundle
+    bundle = fit_challenger(faces, BRIEF_TUNING, ("cool",)).bundle
     figures = evaluate(bundle, faces.split("test"))
     assert figures["cool_precision"] > 0.9 and figures["cool_recall"] > 0.9
     assert judge(bundle, starter, faces.split("validation"), GateSettings(), 0.2).won
@@ -149,7 +150,7 @@ def test_a_teams_own_expression_works_on_other_people(some_in_sunglasses, starte
 
 def test_an_expression_scores_video(people, short_smile, tmp_path):
     faces = relabelled(people, gravity=3 - people.table["smile"].clip(0, 3))
-    fit_challenger(faces, DEFAULTS, ("gravity",)).bundle.save(tmp_path / "model.npz")
+    fit_challenger(faces, BRIEF_TUNING, ("gravity",)).bundle.save(tmp_path / "model.npz")
     result = smilereel.score(short_smile, model=tmp_path, expression="gravity")
     assert result.apex.time < 1 and result.apex.group > 2
     assert {"gravity", "gravity_std", "smile"} <= set(result.faces)
