@@ -24,7 +24,11 @@ def mapped(
     """Like `map`, on other threads, and never more than `ahead` results in front of the reader.
 
     `ending` is called before the last tasks are waited for, so that it can tell them to stop.
+    With no `threads`, the reader does the work.
     """
+    if not threads:
+        yield from map(work, items)
+        return
     pending: deque[Future[Done]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:

@@ -1,7 +1,9 @@
 """Share work between this process and others: one for each further core, or a cluster's."""
 
+import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
@@ -12,7 +14,7 @@ from queue import PriorityQueue
 from typing import Any, TypeVar
 
 from smilereel.errors import SmilereelError
-from smilereel.threads import mapped
+from smilereel.threads import library_threads_off, mapped
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -109,10 +111,7 @@ class Tally:
     def map(
         self, work: Callable[[Item], Done], items: Iterable[Item], threads: int
     ) -> Generator[Done, None, None]:
-        if threads == 1:
-            yield from map(work, items)
-            return
-        yield from mapped(work, items, threads, ahead=4 * threads, ending=self._end)
+        return mapped(work, items, threads if threads > 1 else 0, 4 * threads, self._end)
 
     def _end(self) -> None:
         self._ended = True
@@ -140,11 +139,19 @@ def processes_for(seconds: float, preload: str, asked: int | None = None) -> Ite
     # Unlike the standard library's, this pool does not run the caller's script again in each.
     from loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(count - 1, initializer=_settle, initargs=(os.getpid(), preload))
+    # A fork has nothing to import, but would inherit any lock that another thread holds.
+    may_fork = sys.platform == "linux" and threading.active_count() == 1
+    pool = ProcessPoolExecutor(
+        count - 1,
+        context=multiprocessing.get_context("fork") if may_fork else None,
+        initializer=_settle,
+        initargs=(os.getpid(), preload),
+    )
     try:
         workers = Workers(pool, count)
-        for slot in range(1, count):
-            pool.submit(int).add_done_callback(partial(workers.add_slot, slot))
+        with library_threads_off():  # a fork would wait for threads that it does not have
+            for slot in range(1, count):
+                pool.submit(int).add_done_callback(partial(workers.add_slot, slot))
         yield workers
     finally:
         pool.shutdown(kill_workers=True)

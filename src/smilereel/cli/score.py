@@ -84,6 +84,7 @@ def score_and_report(
     from smilereel.results.overview import write_overview
     from smilereel.scoring.api import forgotten_in
     from smilereel.scoring.batch import Batch
+    from smilereel.scoring.effort import workers_for
 
     if out.is_file():
         raise SmilereelError(f"{out}: a file, and --out needs a folder")
@@ -99,8 +100,9 @@ def score_and_report(
     if batch.is_worth_skimming:
         print(SKIM_ADVICE, file=sys.stderr)
     with (
+        workers_for(batch.total, workers) as team,  # before the bar starts its thread
         progress_bar(lambda: batch.total) as progress,
-        closing(batch.run(progress, workers)) as job,
+        closing(batch.run(progress, team)) as job,
     ):
         for source, result, reused in job:
             if annotate and not isinstance(result, SmilereelError):

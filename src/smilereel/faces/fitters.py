@@ -134,9 +134,11 @@ class ReaderFitter:
     def landmarks(self, grey: Image, faces: Faces) -> Landmarks:
         shapes = faces.shapes.copy()
         confidence = np.zeros(len(faces), np.float32)
+        if self._landmarker is None:
+            return Landmarks(shapes, confidence)
         unsettled = np.flatnonzero(faces.fitted)
         for _ in range(3):
-            if self._landmarker is None or not len(unsettled):
+            if not len(unsettled):
                 break
             before = shapes[unsettled]
             shapes[unsettled], confidence[unsettled] = self._landmarker.fit(grey, before)

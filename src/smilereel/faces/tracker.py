@@ -11,12 +11,14 @@ from smilereel.faces.detections import Detections
 from smilereel.faces.fitters import CLEAR, SAME_FACE, Fitter, fit_detections
 from smilereel.faces.found import MAX_FACES, Faces, largest_first
 from smilereel.faces.landmarks import SURE, TRUSTED
-from smilereel.geometry import as_complex
+from smilereel.faces.stillness import is_unchanged
+from smilereel.geometry import CHIP, as_complex
 
 MEMORY_SECONDS = 2.0  # how long a lost face keeps its id
 SEARCH_SECONDS = 0.5  # how long the fit keeps looking for it without the detector's help
 COAST_SECONDS = 0.7  # how long it is assumed to keep moving
 UNCONFIRMED_SECONDS = 1.5  # after this long undetected, only a sure fit keeps a track alive
+REST_SECONDS = 0.09  # the longest that a face which has not changed goes without being read
 SAME_FIT = 0.25  # mean point distance, in face sizes
 FAST = 0.08  # face sizes; a face that was this far from where it was expected is fitted twice
 
@@ -45,6 +47,19 @@ class Track:
     def expected_box(self, time: float) -> Floats:
         return np.concatenate([self.box[:2] + self.drift(time), self.box[2:]])
 
+    def expected_face(self, time: float) -> Faces:
+        if time == self.seen:
+            return self.face
+        shapes = self.face.shapes + self.drift(time)
+        return replace(self.face, boxes=self.expected_box(time)[None], shapes=shapes)
+
+    def is_at_rest(self, grey: Image, time: float) -> bool:
+        """Tell whether its last reading can stand for this frame too."""
+        if not self.visible or time - self.seen > REST_SECONDS:
+            return False
+        crop = CHIP.cut(grey, CHIP.onto(self.shape + self.drift(time)))
+        return is_unchanged(self.face.crops[0], crop)
+
     def move(self, time: float, face: Faces) -> None:
         if time > self.seen:
             speed = (boxes.centres(face.boxes[0]) - boxes.centres(self.box)) / (time - self.seen)
@@ -57,8 +72,10 @@ class Track:
 
 
 class Tracker:
-    def __init__(self, fitter: Fitter) -> None:
+    def __init__(self, fitter: Fitter, may_rest: bool = False) -> None:
+        """With `may_rest`, a face is not fitted again while its pixels stay the same."""
         self._fitter = fitter
+        self._may_rest = may_rest
         self._tracks: list[Track] = []
         self._ids = count()
 
@@ -68,17 +85,18 @@ class Tracker:
     def update(self, grey: Image, time: float, found: Detections | None) -> Faces:
         """Give the faces in the next frame. `found` is None on frames that the detector skipped."""
         self._tracks = [t for t in self._tracks if t.visible or time - t.seen < MEMORY_SECONDS]
-        self._follow(grey, time)
+        may_rest = self._may_rest and found is None
+        self._follow(grey, time, [t for t in self._tracks if may_rest and t.is_at_rest(grey, time)])
         if found is not None:
             self._reconcile(grey, time, largest_first(found))
         shown = [track for track in self._tracks if track.visible][:MAX_FACES]
         if not shown:
             return self._fitter.none()
-        faces = Faces.join([track.face for track in shown])
+        faces = Faces.join([track.expected_face(time) for track in shown])
         return replace(faces, ids=np.array([track.id for track in shown]))
 
-    def _follow(self, grey: Image, time: float) -> None:
-        tracks = [t for t in self._tracks if t.fitted == t.seen and self._worth_seeking(t, time)]
+    def _follow(self, grey: Image, time: float, resting: list[Track]) -> None:
+        tracks = [t for t in self._tracks if t not in resting and self._worth_seeking(t, time)]
         if not tracks:
             return
         expected = np.array([track.shape + track.drift(time) for track in tracks])
@@ -92,8 +110,9 @@ class Tracker:
         sure = (faces.confidence >= SURE) & (faces.hidden < CLEAR)
         fitted = faces.fitted
         # Where two fits land on one face, it belongs to the track that expected it there.
-        together = (_separation(faces.shapes[:, None], faces.shapes) < SAME_FIT).tolist()
-        held: list[int] = []
+        places = np.array([*faces.shapes, *(t.shape for t in resting if t.fitted == t.seen)])
+        together = (_separation(faces.shapes[:, None], places) < SAME_FIT).tolist()
+        held = list(range(len(tracks), len(places)))
         for row in sorted(range(len(tracks)), key=lambda i: (not tracks[i].visible, jumps[i])):
             track = tracks[row]
             in_doubt = not track.visible or time - track.detected > UNCONFIRMED_SECONDS
@@ -106,7 +125,7 @@ class Tracker:
 
     @staticmethod
     def _worth_seeking(track: Track, time: float) -> bool:
-        return track.visible or time - track.seen < SEARCH_SECONDS
+        return track.fitted == track.seen and (track.visible or time - track.seen < SEARCH_SECONDS)
 
     def _reconcile(self, grey: Image, time: float, found: Detections) -> None:
         """Confirm the tracks that were detected; the other detections revive or start one."""

@@ -37,7 +37,7 @@ class Chips(Arrays):
     @classmethod
     def of_crops(cls, crops: Image) -> Self:
         """Take the reader's crops of faces that have no landmarks."""
-        shapes = np.broadcast_to(CHIP.base, (len(crops), N_POINTS, 2))
+        shapes = CHIP.base[None].repeat(len(crops), 0)
         return cls(crops, shapes, crops, np.zeros(len(crops), bool))
 
     @classmethod

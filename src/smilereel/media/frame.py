@@ -48,6 +48,10 @@ class Display:
         is_same_shape = abs(size[0] / size[1] * self.size[1] / self.size[0] - 1) < 0.03
         return self if is_same_shape else replace(self, size=size)
 
+    @property
+    def shown(self) -> Size:
+        return self.turn(self.size)
+
     def turn(self, size: Size) -> Size:
         return (size[1], size[0]) if self.transpose else size
 
@@ -71,7 +75,7 @@ class Frame:
     size: Size
 
     def in_own_shape(self) -> Self:
-        return replace(self, size=self.display.turn(self.display.size))
+        return replace(self, size=self.display.shown)
 
     @cached_property
     def grey(self) -> Image:
@@ -94,7 +98,7 @@ class Frame:
 
     def _inner(self, size: Size) -> Size:
         """The size, before turning, of the picture itself in a frame of this size."""
-        own = self.display.turn(self.display.size)
+        own = self.display.shown
         return self.display.turn(size if own == self.size else fitted(own, size))
 
     def _shown(self, image: Image, size: Size) -> Image:

@@ -10,7 +10,6 @@ import numpy as np
 
 from smilereel.arrays import Bools, Floats, Ints
 from smilereel.media.frame import Display
-from smilereel.media.picture import Size
 from smilereel.media.stretch import IrregularError, Stretch
 from smilereel.media.video import LONGEST_FRAME, Video
 
@@ -46,8 +45,9 @@ class FrameIndex:
             if not packets or any(stamp is None for stamp, *_ in packets):
                 raise IrregularError
             unit = float(video.stream.time_base or 0)
-            stamps, keys, discarded, durations = np.array(sorted(packets), np.int64).T
-            anchors = np.maximum.accumulate(np.array(packets, np.int64)[:, 0])
+            as_stored = np.array(packets, np.int64)
+            anchors = np.maximum.accumulate(as_stored[:, 0])
+            stamps, keys, discarded, durations = as_stored[as_stored[:, 0].argsort()].T
             times = stamps * unit - origin
             shown = (discarded == 0) & (times > -1e-6)
             keyframes = stamps[keys == 1]
@@ -63,10 +63,6 @@ class FrameIndex:
         starts = keyframes[(np.searchsorted(keyframes, stamps, "right") - 1).clip(0)]
         is_anchor = np.isin(stamps, anchors)
         return cls(path, display, float(end), stamps, times[shown], starts, is_anchor)
-
-    @property
-    def size(self) -> Size:
-        return self.display.turn(self.display.size)
 
     @property
     def keyframes(self) -> Ints:

@@ -86,11 +86,13 @@ class Transitions:
             return None
         if not 0.3 < (middle.pixels - first.pixels) @ difference / distance < 0.7:
             return None
+        has_lost_detail = middle.energy <= MOST_DETAIL * (first.energy + last.energy) / 2
+        if not (has_lost_detail or _is_either_end(middle.pixels - first.pixels, difference)):
+            return None
 
         window = list(self._looks)[-1 - steps :]
         moved = np.array([look.pixels for look in window]) - first.pixels
         share = moved @ difference / distance  # how far each frame is on the way
-        has_lost_detail = middle.energy <= MOST_DETAIL * (first.energy + last.energy) / 2
         is_dissolve = has_lost_detail and _is_blended(moved, difference, share)
         if np.diff(share).max() >= 0.45 or not (is_dissolve or _is_wiped(moved, difference)):
             return None
@@ -106,15 +108,18 @@ def _is_blended(moved: Floats, difference: Floats, share: Floats) -> bool:
     return bool(unexplained.max() <= MOST_UNEXPLAINED * (difference @ difference))
 
 
+def _is_either_end(moved: Floats, difference: Floats) -> bool:
+    """Whether each pixel of one frame, or of several, is either the first's or the last's."""
+    unexplained = np.minimum(np.square(moved), np.square(moved - difference)).sum(-1)
+    return bool(unexplained.max() <= MOST_UNWIPED * (difference @ difference))
+
+
 def _is_wiped(moved: Floats, difference: Floats) -> bool:
     """Whether a straight edge crosses the picture, and turns each pixel from first to last."""
-    from_first, from_last = np.square(moved), np.square(moved - difference)
-    if np.minimum(from_first, from_last).sum(1).max() > MOST_UNWIPED * (difference @ difference):
-        return False
     changed = np.flatnonzero(np.abs(difference) > LEAST_DIFFERENCE)
-    if len(changed) < LEAST_WIPED * len(difference):
+    if len(changed) < LEAST_WIPED * len(difference) or not _is_either_end(moved, difference):
         return False
-    turned_at = (from_first < from_last).sum(0)[changed]
+    turned_at = (np.abs(moved) < np.abs(moved - difference)).sum(0)[changed]
     places = np.c_[*np.divmod(changed, LOOK_SIZE[0]), np.ones(len(changed))]
     off_straight = turned_at - places @ np.linalg.lstsq(places, turned_at)[0]
     return bool(off_straight.var() < MOST_BENT * turned_at.var())

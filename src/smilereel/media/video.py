@@ -144,7 +144,7 @@ class Video:
     @property
     def size(self) -> Size:
         """As displayed. Known once `frames` has given its first frame."""
-        return self.display.turn(self.display.size)
+        return self.display.shown
 
     def frames(self) -> Iterator[Frame]:
         """Every frame that can be decoded, from the start."""

@@ -4,12 +4,17 @@ import cv2
 import numpy as np
 
 from smilereel.arrays import Floats, Image
+from smilereel.media.picture import Picture, within
 
 SIDE = 64  # pixels along a picture's longer side are enough
 # The lowest and the step of the four bins of L, a and b, in OpenCV's 8-bit Lab.
 LOWEST, STEP, BINS = np.array([30, 112, 112]), np.array([65, 14, 16]), 4
 BODY = np.array([-0.3, -0.2, 1.3, 2.6])  # hair to chest, in shares of a face's box
 SAME_TAKE = 0.94
+
+
+def small_picture(picture: Picture) -> Image:
+    return picture.colour(within(picture.size, SIDE))
 
 
 def palette(picture: Image, faces: Floats) -> str:
@@ -42,7 +47,8 @@ def resemblance(one: Floats, others: Floats) -> Floats:
 
 def _histogram(colours: Image) -> Floats:
     """The square root of each bin's share. A colour is split between its nearest bins."""
-    place = ((colours - LOWEST) / STEP).clip(0, BINS - 1)
-    light, red, yellow = np.maximum(1 - np.abs(place.T[..., None] - np.arange(BINS)), 0)
-    counts = (light[:, :, None] * red[:, None]).reshape(-1, BINS**2).T @ yellow
+    place = np.ascontiguousarray(((colours - LOWEST) / STEP).T, np.float32).clip(0, BINS - 1)
+    bins = np.arange(BINS, dtype=np.float32)[:, None]
+    light, red, yellow = np.maximum(1 - np.abs(place[:, None] - bins), 0)
+    counts = (light[:, None] * red).reshape(BINS**2, -1) @ yellow.T
     return np.asarray(np.sqrt(counts.ravel() / max(len(colours), 1)))

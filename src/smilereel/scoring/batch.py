@@ -13,7 +13,7 @@ from smilereel.media.sources import Source
 from smilereel.results import albums
 from smilereel.results.result import Result
 from smilereel.results.store import Store, is_whole
-from smilereel.scoring.effort import WORTH_SKIMMING, effort, workers_for
+from smilereel.scoring.effort import WORTH_SKIMMING, effort
 from smilereel.scoring.scorer import Scorer
 from smilereel.storage.forgotten import Forgotten
 from smilereel.workers import Progress, Tally, Workers, unwatched
@@ -98,7 +98,7 @@ class Batch:
         return of_videos > WORTH_SKIMMING and not self._scorer.settings.skim
 
     def run(
-        self, progress: Callable[[str, float], None], workers: int | None = None
+        self, progress: Callable[[str, float], None], workers: Workers
     ) -> Generator[Outcome, None, None]:
         count = len(self._sources)
         label = ""
@@ -118,14 +118,13 @@ class Batch:
             try:
                 if namesake := waits_for[number]:
                     namesake.wait()
-                return self._score(source, tally.part(number), team)
+                return self._score(source, tally.part(number), workers)
             finally:
                 finished[number].set()
 
-        with workers_for(self.total, workers) as team:
-            # One more than the workers, so that they are busy while a result is being saved.
-            threads = team.count + 1 if team.count > 1 and count > 1 else 1
-            yield from tally.map(score, range(count), threads)
+        # One more than the workers, so that they are busy while a result is being saved.
+        threads = workers.count + 1 if workers.count > 1 and count > 1 else 1
+        return tally.map(score, range(count), threads)
 
     def _effort(self, source: Source) -> float:
         with suppress(SmilereelError, OSError):  # scoring it will say why

@@ -22,6 +22,7 @@ from smilereel.media.stretch import Stretch
 from smilereel.media.transitions import Transitions
 from smilereel.media.video import Video
 from smilereel.models.bundle import Bundle
+from smilereel.scoring.glance import ahead, glances
 from smilereel.scoring.measure import Measurements, measure
 from smilereel.scoring.observe import Observation, observe_album, observe_video
 from smilereel.threads import library_threads_off, mapped
@@ -52,20 +53,22 @@ class MeasuredPhotos(NamedTuple):
 
 
 class Measurer:
-    """With `threads`, a task keeps to that many for decoding, as other tasks have the rest."""
+    """A task that is `alone` may use every core. Otherwise it keeps to one thread."""
 
-    def __init__(self, bundle: Bundle, settings: ScoreSettings, threads: int | None = None) -> None:
+    def __init__(self, bundle: Bundle, settings: ScoreSettings, alone: bool = True) -> None:
         self.bundle = bundle
         self.settings = settings
-        self._threads = threads
+        self._alone = alone
+        self._threads = None if alone else 1
         self._draft = bundle.has_reader  # which was trained on blocky pictures
+        self._may_rest = bundle.has_reader and settings.smoothing_seconds > 0
         self.detector = load_detector(settings.detector)
         self._fitter = bundle.fitter(
             landmarks=settings.landmarks or settings.action_units or settings.emotions
         )
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Bundle, ScoreSettings, int | None]]:
-        return type(self), (self.bundle, self.settings, self._threads)  # networks are not sent
+    def __reduce__(self) -> tuple[type[Self], tuple[Bundle, ScoreSettings, bool]]:
+        return type(self), (self.bundle, self.settings, self._alone)  # networks are not sent
 
     def video(self, path: Path, progress: Progress, fps: float | None = None) -> MeasuredVideo:
         """Measure a video in one pass from its start, which works for any file."""
@@ -108,8 +111,10 @@ class Measurer:
         followed = shots.follow(frames)
         if not every_frame:  # the frame after a flash is scored in its place
             followed = (each for each in followed if not each.is_flash)
-        seen = observe_video(followed, sample_of, self.detector, self._fitter, self.settings)
-        return Piece(Measurements.join(self._measure(seen, reached)), shots.transitions)
+        upcoming = glances(followed, sample_of, self.detector, self.settings)
+        with closing(ahead(upcoming) if self._alone else upcoming) as glanced:
+            batches = self._measure(observe_video(glanced, self._fitter, self._may_rest), reached)
+        return Piece(Measurements.join(batches), shots.transitions)
 
     def _measure(
         self, seen: Generator[Observation, None, None], reached: Callable[[float], None]
@@ -117,7 +122,7 @@ class Measurer:
         work = partial(measure, bundle=self.bundle, settings=self.settings)
         batches = []
         with library_threads_off(), closing(seen):
-            for batch in mapped(work, _batches(seen), threads=self._threads or 2, ahead=3):
+            for batch in mapped(work, _batches(seen), threads=2 if self._alone else 0, ahead=3):
                 batches.append(batch)
                 reached(float(batch.frames.time[-1]))
         return batches

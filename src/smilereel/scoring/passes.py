@@ -41,7 +41,7 @@ def _in_stretches(
 ) -> MeasuredVideo:
     stretches = list(index.stretches(index.sampled(measurer.settings.fps)))
     piece = _joined(_measured(stretches, measurer, workers, progress))
-    return MeasuredVideo(piece, index.size, index.end)
+    return MeasuredVideo(piece, index.display.shown, index.end)
 
 
 def _skim(
@@ -64,7 +64,7 @@ def _skim(
     piece = _joined(filter(None, chain.from_iterable(zip_longest(skimmed, close))))
     times = coarse.frames.time.round(3).tolist()
     seconds = [(times[first], times[last]) for first, last in rest if last > first]
-    return MeasuredVideo(piece, index.size, index.end, skimmed=seconds)
+    return MeasuredVideo(piece, index.display.shown, index.end, skimmed=seconds)
 
 
 def _measured(

@@ -106,7 +106,7 @@ class Scorer:
     def _measurer_for(self, workers: Workers) -> Measurer:
         if workers.count == 1:
             return self.measurer
-        return Measurer(self.model.bundle, self.settings, threads=1)
+        return Measurer(self.model.bundle, self.settings, alone=False)
 
     def _result(
         self,
