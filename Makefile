@@ -9,7 +9,7 @@ demo: .venv/ready
 	$(BIN)/smilereel demo
 
 test: .venv/ready
-	$(BIN)/pytest --numprocesses 3 --dist worksteal
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/ready
 	$(BIN)/ruff check .

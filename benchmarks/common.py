@@ -22,6 +22,7 @@ SHARED = Path(os.environ["SMILEREEL_SHARED_DIR"]).resolve()
 DATA = SHARED / "data"
 CLIPS = DATA / "media/clips"
 os.environ.setdefault("SMILEREEL_MODELS_DIR", str(SHARED / "models"))
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
 SMILEREEL = Path(sys.executable).with_name("smilereel")
 PRESETS = {"Default": {"model": "starter"}, "`paper` preset": {"preset": "paper"}}
 

@@ -27,12 +27,20 @@ def pytest_configure(config):
         os.environ["SMILEREEL_SHARED_DIR"] = str(Path(folder).resolve())
         os.environ.setdefault("SMILEREEL_MODELS_DIR", str(Path(folder).resolve() / "models"))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are busy with other tests
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command compiles the package again
     for name in ("PREFECT_API_URL", "PREFECT_API_KEY", "MLFLOW_TRACKING_URI"):
         os.environ.pop(name, None)  # never a team's real servers
     if sys.platform == "linux" and "FORK_SERVER" not in os.environ:  # one for all the workers
         stack = ExitStack()
         stack.enter_context(warm_starts())
         config.add_cleanup(stack.close)
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the slowest files, so that the workers finish together."""
+    for fixture in ("retrained", "prefect_api"):
+        slow = {item.path for item in items if fixture in item.fixturenames}
+        items.sort(key=lambda item: item.path not in slow)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -4,6 +4,7 @@ import shutil
 from importlib.resources import files
 
 import pytest
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 import smilereel
@@ -27,6 +28,12 @@ SIGN_IN = (
     'server_metadata_url="e"\n'
 )
 TOKEN = "a browser"
+
+
+@pytest.fixture(autouse=True)
+def no_search_for_components(monkeypatch):
+    """Each AppTest would read every installed package's metadata, and ours are not among them."""
+    monkeypatch.setattr(manifest_scanner, "scan_component_manifests", list)
 
 
 @pytest.fixture

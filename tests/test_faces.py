@@ -18,6 +18,7 @@ from helpers.cli import run
 from helpers.cli import smilereel as command
 from helpers.media import paste
 from smilereel.faces import detectors
+from smilereel.faces.found import Faces
 
 
 def head(frames, result, index, side, margin=0.25):
@@ -105,6 +106,33 @@ def test_a_cut_ends_tracks_and_is_searched_at_once_but_a_flash_is_no_cut(smiling
     assert result.frames["shot"].tolist() == [0] * 20 + [1] * 20
     assert result.faces["frame"].tolist() == [n for n in range(40) if n != 9]  # a flash is not read
     assert result.faces["face_id"].tolist() == [0] * 19 + [1] * 20
+
+
+@pytest.mark.parametrize("change_at", [11, 12, 13])
+def test_a_still_face_is_read_less_often_and_a_change_at_once(change_at, neutral, smiling):
+    rng = np.random.default_rng(0)
+    scenes = [paste(wall(), smiling if i >= change_at else neutral, 200, 100) for i in range(24)]
+    scenes = [(scene + rng.normal(0, 1.5, scene.shape)).clip(0, 255) for scene in scenes]
+    frames = [(i / 30, scene[..., ::-1].astype(np.uint8)) for i, scene in enumerate(scenes)]
+    grades = smilereel.score(frames).faces["smile"]
+    assert grades[:change_at].max() < 1 and grades[change_at:].min() > 2
+    assert grades[change_at:].nunique() <= 7
+    unsmoothed = smilereel.score(frames, smoothing_seconds=0).faces["smile"]
+    assert unsmoothed[change_at:].nunique() >= 10
+
+
+def test_a_small_face_that_joins_a_close_up_is_found_within_two_seconds(smiling, score_frames):
+    small = cv2.resize(smiling, (40, 40), interpolation=cv2.INTER_AREA)
+    scenes = [paste(wall(), smiling, 200, 100) for _ in range(70)]
+    scenes[5:] = [paste(scene, small, 500, 50) for scene in scenes[5:]]
+    assert score_frames(scenes).frames["n_faces"][60:].eq(2).all()
+
+
+def test_a_box_that_a_face_encloses_is_part_of_that_face():
+    outlines = np.array([[0, 0, 200, 260], [80, 50, 110, 150], [150, 150, 110, 150]], np.float32)
+    blank = np.zeros((3, 0))
+    faces = Faces(np.arange(3), outlines, blank, np.ones(3), blank, blank)
+    assert faces.without_specks(outlines).ids.tolist() == [0, 2]
 
 
 def test_a_face_too_small_to_score_keeps_its_row(smiling, tmp_path):

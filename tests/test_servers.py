@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import socket
+from contextlib import ExitStack, contextmanager
 
 import cv2
 import httpx
@@ -131,6 +132,19 @@ def test_a_disposable_worker_retrains_from_a_clone_and_loses_nothing(fresh, tmp_
     assert json.loads((tmp_path / "after/results/smile/result.json").read_text())["model"] == "2"
 
 
+@contextmanager
+def dask_cluster(root, *threads):
+    """Give the workspace a scheduler, and a worker for each number of threads."""
+    address = f"tcp://127.0.0.1:{free_port()}"
+    set_params(root, rescore={"dask_scheduler": address})
+    quiet = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    worker = ("worker", address, "--no-nanny", "--host", "127.0.0.1", *quiet, "--nthreads")
+    with ExitStack() as stack:
+        stack.enter_context(background("dask", "scheduler", "--host", address, *quiet, cwd=root))
+        workers = [stack.enter_context(background("dask", *worker, n, cwd=root)) for n in threads]
+        yield address, [process for process, _ in workers]
+
+
 def test_dask_gives_the_same_results_even_if_a_worker_is_killed(
     workspace, crying_then_smiling, with_prefect
 ):
@@ -138,14 +152,8 @@ def test_dask_gives_the_same_results_even_if_a_worker_is_killed(
         shutil.copy(crying_then_smiling, workspace / f"data/videos/{name}.mp4")
     (workspace / "data/videos/bad.mp4").write_text("not a video")
     command("score", "data/videos/a.mp4", "--out", "alone", cwd=workspace)
-    address = f"tcp://127.0.0.1:{free_port()}"
-    set_params(workspace, rescore={"dask_scheduler": address})
-    quiet = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    worker = ("worker", address, "--nthreads", 1, "--no-nanny", "--host", "127.0.0.1", *quiet)
     with (
-        background("dask", "scheduler", "--host", address, *quiet, cwd=workspace),
-        background("dask", *worker, cwd=workspace) as (doomed, _),
-        background("dask", *worker, cwd=workspace),
+        dask_cluster(workspace, 1, 1) as (_, [doomed, _]),
         background("smilereel", "rescore", cwd=workspace) as (rescore, log),
     ):
         wait_until(
@@ -175,13 +183,8 @@ def test_a_dask_cluster_shares_one_long_video(fresh, smile_frames, with_prefect)
     video = fresh / "data/videos/long.mp4"
     write_video(video, (small + small[::-1]) * 12, 30, options={"g": "30"})
     command("score", video, "--out", "alone", cwd=fresh)
-    address = f"tcp://127.0.0.1:{free_port()}"
-    set_params(fresh, rescore={"dask_scheduler": address})
-    quiet = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    worker = ("worker", address, "--nthreads", 2, "--no-nanny", "--host", "127.0.0.1", *quiet)
     with (
-        background("dask", "scheduler", "--host", address, *quiet, cwd=fresh),
-        background("dask", *worker, cwd=fresh),
+        dask_cluster(fresh, 2) as (address, _),
         Client(address, timeout=60, set_as_default=False) as client,
     ):
         client.wait_for_workers(1)

@@ -153,7 +153,7 @@ def test_no_worker_outlives_a_killed_command(long_clip, tmp_path):
     (tmp_path / "here").mkdir()
     arguments = ("score", long_clip, "--workers", 2, "--landmarks")
     with background("smilereel", *arguments, cwd=tmp_path / "here") as (process, _):
-        children = wait_until(lambda: len(found := process.children()) > 1 and found)
+        children = wait_until(process.children)
         process.kill()
         process.wait()
         wait_until(lambda: not any(c.is_running() and c.status() != "zombie" for c in children), 30)

@@ -244,7 +244,7 @@ def test_the_learning_curve_says_whether_more_labels_will_help(team, people):
     assert learnt.points["labels"].tolist()[-1] == len(team.split("train"))
     assert learnt.points["mae"].iloc[-1] < learnt.points["mae"].iloc[0] / 2
     assert "unlikely to help" in learnt.advice
-    assert "more labels" in learning_curve(with_crops(people, np.flipud), DEFAULTS).advice
+    assert "more labels" in learning_curve(with_crops(people, np.flipud), BRIEF_TUNING).advice
     assert "there are 0 and 0" in learning_curve(team.split("test"), DEFAULTS).advice
 
 

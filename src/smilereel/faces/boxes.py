@@ -21,13 +21,19 @@ def sizes(boxes: Floats) -> Floats:
     return np.asarray(np.sqrt(boxes[..., 2] * boxes[..., 3]))
 
 
-def iou(first: Floats, second: Floats) -> Floats:
-    """Intersection over union, (n, m)."""
+def intersection(first: Floats, second: Floats) -> Floats:
+    """The area that each of the first boxes shares with each of the second, (n, m)."""
     a, b = first[:, None], second[None]
     low = np.maximum(a[..., :2], b[..., :2])
     high = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
-    shared = np.maximum(high - low, 0).prod(-1)
-    return np.asarray(shared / (a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared + 1e-9))
+    return np.asarray(np.maximum(high - low, 0).prod(-1))
+
+
+def iou(first: Floats, second: Floats) -> Floats:
+    """Intersection over union, (n, m)."""
+    shared = intersection(first, second)
+    union = first[:, 2:].prod(1)[:, None] + second[:, 2:].prod(1) - shared
+    return np.asarray(shared / (union + 1e-9))
 
 
 def nms(boxes: Floats, scores: Floats, most_overlap: float) -> Ints:

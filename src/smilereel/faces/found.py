@@ -16,6 +16,7 @@ from smilereel.faces.reader import Readings
 MAX_FACES = 300  # per picture; past it the largest are kept
 TOO_HIDDEN = 0.2  # the chance that a person could not judge a smile, from which it is unscored
 SPECK = 0.25  # of the size of the face that it lies in
+ENCLOSED = 0.9  # of its own area; two people are never so far one in front of the other
 PROFILE, TURNED = 55, 40  # degrees of yaw; the fit of a full profile is unsure, and falls short
 
 
@@ -44,9 +45,11 @@ class Faces(Arrays):
         return self.fitted & (self.hidden < TOO_HIDDEN)
 
     def without_specks(self, fitted: Floats) -> Self:
-        """Drop detections within a face that are tiny or cannot be fitted: its eye or its teeth."""
-        tiny = boxes.sizes(self.boxes)[:, None] < SPECK * boxes.sizes(fitted)
-        specks = boxes.inside(self.boxes, fitted) & (tiny | ~self.fitted[:, None])
+        """Drop detections of part of a face: those enclosed by one, or in one and tiny or unfit."""
+        sizes, theirs = boxes.sizes(self.boxes)[:, None], boxes.sizes(fitted)
+        is_doubtful = (sizes < SPECK * theirs) | ~self.fitted[:, None]
+        specks = boxes.inside(self.boxes, fitted) & is_doubtful
+        specks |= (boxes.intersection(self.boxes, fitted) > ENCLOSED * sizes**2) & (sizes < theirs)
         return self[np.flatnonzero(~specks.any(1))]
 
 

@@ -41,6 +41,11 @@ class Track:
     def shape(self) -> Floats:
         return np.asarray(self.face.shapes[0])
 
+    @property
+    def is_followed(self) -> bool:
+        """Whether it was fitted when it was last seen, and not only detected."""
+        return self.fitted == self.seen
+
     def drift(self, time: float) -> Floats:
         return self.velocity * min(time - self.seen, COAST_SECONDS)
 
@@ -48,14 +53,14 @@ class Track:
         return np.concatenate([self.box[:2] + self.drift(time), self.box[2:]])
 
     def expected_face(self, time: float) -> Faces:
-        if time == self.seen:
+        if time == self.seen or not self.is_followed:
             return self.face
         shapes = self.face.shapes + self.drift(time)
         return replace(self.face, boxes=self.expected_box(time)[None], shapes=shapes)
 
     def is_at_rest(self, grey: Image, time: float) -> bool:
         """Tell whether its last reading can stand for this frame too."""
-        if not self.visible or time - self.seen > REST_SECONDS:
+        if not (self.visible and self.is_followed) or time - self.seen > REST_SECONDS:
             return False
         crop = CHIP.cut(grey, CHIP.onto(self.shape + self.drift(time)))
         return is_unchanged(self.face.crops[0], crop)
@@ -110,7 +115,7 @@ class Tracker:
         sure = (faces.confidence >= SURE) & (faces.hidden < CLEAR)
         fitted = faces.fitted
         # Where two fits land on one face, it belongs to the track that expected it there.
-        places = np.array([*faces.shapes, *(t.shape for t in resting if t.fitted == t.seen)])
+        places = np.array([*faces.shapes, *(t.shape for t in resting)])
         together = (_separation(faces.shapes[:, None], places) < SAME_FIT).tolist()
         held = list(range(len(tracks), len(places)))
         for row in sorted(range(len(tracks)), key=lambda i: (not tracks[i].visible, jumps[i])):
@@ -125,7 +130,7 @@ class Tracker:
 
     @staticmethod
     def _worth_seeking(track: Track, time: float) -> bool:
-        return track.fitted == track.seen and (track.visible or time - track.seen < SEARCH_SECONDS)
+        return track.is_followed and (track.visible or time - track.seen < SEARCH_SECONDS)
 
     def _reconcile(self, grey: Image, time: float, found: Detections) -> None:
         """Confirm the tracks that were detected; the other detections revive or start one."""

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,9 +65,8 @@ class Aligner:
                         seen.add(key)
                         yield key, Wanted(loaded.content, loaded.sha256, box)
 
-            is_current = [key.endswith(self._tools) for key in known]
             marks = ", ".join("?" * (1 + len(Aligned._fields)))
-            for found in self._find(new_faces(), expected=len(labels) - sum(is_current)):
+            for found in self._find(new_faces(), most=len(labels)):
                 known |= found
                 self.processed += len(found)
                 rows = [(key, *face) for key, face in found.items()]
@@ -82,17 +81,19 @@ class Aligner:
         return Alignment([LabelledFace(label, faces[label.row]) for label in good], rejections)
 
     def _find(
-        self, wanted: Iterator[tuple[str, Wanted]], expected: int
+        self, wanted: Iterator[tuple[str, Wanted]], most: int
     ) -> Iterator[dict[str, Aligned]]:
-        """Find the faces a batch at a time, on every core if many are `expected`."""
+        """Find up to `most` faces a batch at a time, on every core if there may be many."""
         batches = iter(lambda: dict(islice(wanted, FACES_A_TASK)), {})
+        first = list(islice(batches, 2))
+        expected = most if len(first) > 1 else 0
         with processes_for(FACE_SECONDS * expected, preload=FaceFinder.__module__) as workers:
 
             def find(batch: dict[str, Wanted]) -> dict[str, Aligned]:
                 faces = workers.run(self._finder, list(batch.values()), unwatched)
                 return dict(zip(batch, faces, strict=True))
 
-            yield from mapped(find, batches, workers.count, ahead=2 * workers.count)
+            yield from mapped(find, chain(first, batches), workers.count, ahead=2 * workers.count)
 
 
 def _connect(path: Path) -> sqlite3.Connection:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from itertools import chain, islice, repeat, takewhile
+from itertools import islice, repeat, takewhile
 from typing import NamedTuple
 
 from smilereel.arrays import Image
@@ -72,7 +72,8 @@ def glances(
 def ahead(upcoming: Iterator[Glance]) -> Generator[Glance, None, None]:
     """Decode and detect a little in front of the reader, on another thread."""
     with closing(mapped(_some, repeat(upcoming), 1, 3)) as chunks:
-        yield from chain.from_iterable(takewhile(len, chunks))
+        for chunk in takewhile(len, chunks):
+            yield from chunk
 
 
 def _some(upcoming: Iterator[Glance]) -> list[Glance]:
