@@ -90,7 +90,7 @@ def test_a_rendered_turn_keeps_the_mouth_in_place():
     rng = np.random.default_rng(0)
     spots = []
     for _ in range(6):
-        chip = CHIP.cut(*render_turn(grey, Similarity(1, 0), rng))
+        chip = CHIP.cut(*render_turn(grey, Similarity(1, 0), np.zeros_like(grey), rng))
         spots.append(np.argwhere(chip > 128).mean(0))
     assert np.abs(np.subtract(spots, (41, 32))).max() < 8
     assert np.ptp(spots, axis=0).min() > 1

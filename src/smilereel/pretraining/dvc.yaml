@@ -77,7 +77,7 @@ stages:
     ]
     outs: [survey.npz]
   reader:
-    cmd: python -m smilereel.pretraining reader 7500
+    cmd: python -m smilereel.pretraining reader 10000
     deps: [
       corpus.parquet, candid.parquet, survey.npz, encoder.onnx,
       code/base_shape.csv, code/clm, code/expressions.py, code/faces, code/geometry.py,

@@ -110,8 +110,8 @@ class Examples:
         if exact and abs(np.angle(placement.a)) < UPRIGHT:
             box = box_in_chip(self.survey.boxes[row], placement)
         can_turn = self._turned and self._frontal[row] and abs(placement.a) > COARSE and hidden != 1
-        if can_turn and rng.random() < 0.3:
-            picture, placement = render_turn(picture, placement, rng)
+        if can_turn and rng.random() < 0.4:
+            picture, placement = render_turn(picture, placement, self._background(rng), rng)
             box = _unknown(4)
 
         # The reader places an unreadable face badly, and must know it wherever it ends up.

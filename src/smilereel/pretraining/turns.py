@@ -11,17 +11,21 @@ from smilereel.arrays import Floats, Image, Ints
 from smilereel.geometry import BASE_SHAPE_3D, CHIP, Similarity, View
 
 STAGE = View(side=128, eye_span=44)  # finer than a chip, as the face is resampled twice more
-YAWS = np.arange(-48, 49, 12)
+YAWS = np.r_[-72:-54:6, -48:49:12, 60:73:6]  # any further, and the mean head has no mouth to show
 PITCHES = np.arange(-16, 33, 12)  # positive is looking down
-FINER = 3
+FINER = 4
+FAR_SIDE = 0.45  # in eye spans; what a turn takes further back than this gives way to the backdrop
 
 
-def render_turn(grey: Image, placement: Similarity, rng: Generator) -> tuple[Image, Similarity]:
-    """A picture of the face at a random angle, and the placement of its chip in that picture."""
+def render_turn(
+    grey: Image, placement: Similarity, backdrop: Image, rng: Generator
+) -> tuple[Image, Similarity]:
+    """Give a picture of the face at a random angle, and the placement of its chip in that."""
     to_stage = CHIP.onto(STAGE.base)
     frontal = STAGE.cut(grey, placement @ to_stage.inverse)
-    sources = _sources(int(rng.choice(YAWS)), int(rng.choice(PITCHES)))
-    return cv2.remap(frontal, *sources, cv2.INTER_LINEAR), to_stage
+    whole, fraction, opacity = _sources(int(rng.choice(YAWS)), int(rng.choice(PITCHES)))
+    head = cv2.remap(frontal, whole, fraction, cv2.INTER_LINEAR)
+    return cv2.blendLinear(head, cv2.resize(backdrop, head.shape), opacity, 1 - opacity), to_stage
 
 
 @cache
@@ -40,17 +44,19 @@ def _surface() -> Floats:
 
 
 @cache
-def _sources(yaw: int, pitch: int) -> tuple[Ints, Ints]:
-    """For each pixel of the turned picture, the frontal picture's pixel that it shows."""
+def _sources(yaw: int, pitch: int) -> tuple[Ints, Ints, Floats]:
+    """For each pixel of the turned picture, find the frontal pixel that it shows, if any."""
     middle = (STAGE.side - 1) / 2
     turn = cv2.Rodrigues(np.radians([0.0, yaw, 0.0]))[0]
     nod = cv2.Rodrigues(np.radians([pitch, 0.0, 0.0]))[0]
     turned = _surface() @ (nod @ turn).T
     pixels = np.rint(turned[:, :2] + middle).astype(int)
-    shown = np.flatnonzero(((pixels >= 0) & (pixels < STAGE.side)).all(1))
+    is_behind = _surface()[:, 0] * np.sin(np.radians(yaw)) < -FAR_SIDE * STAGE.eye_span
+    shown = np.flatnonzero(((pixels >= 0) & (pixels < STAGE.side)).all(1) & ~is_behind)
     shown = shown[np.argsort(-turned[shown, 2])]  # nearer points are written last
-    sources = np.zeros((STAGE.side, STAGE.side, 2), np.float32)
-    sources[pixels[shown, 1], pixels[shown, 0]] = _surface()[shown, :2] + middle
-    sources = np.clip(cv2.blur(sources, (3, 3)), 0, STAGE.side - 1)
-    whole, fraction = cv2.convertMaps(sources[..., 0], sources[..., 1], cv2.CV_16SC2)
-    return whole, fraction
+    landed = np.zeros((STAGE.side, STAGE.side, 3), np.float32)  # x, y, and 1 where a point lands
+    landed[pixels[shown, 1], pixels[shown, 0]] = np.c_[_surface()[shown, :2], np.ones(len(shown))]
+    x, y, cover = cv2.split(cv2.blur(landed, (3, 3)))
+    sources = (np.clip(z / np.maximum(cover, 1e-3) + middle, 0, STAGE.side - 1) for z in (x, y))
+    whole, fraction = cv2.convertMaps(*sources, cv2.CV_16SC2)
+    return whole, fraction, np.clip(2 * cover - 0.5, 0, 1)
