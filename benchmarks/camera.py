@@ -5,11 +5,13 @@ import os
 import shutil
 import sys
 import time
+from itertools import chain
 from statistics import geometric_mean
 
 from benchmarks import camera_footage, footage
 from benchmarks.common import CLIPS, SHARED, SMILEREEL, peer, run, scratch, timed
 from benchmarks.speed import decode
+from smilereel.media.video import Video
 from smilereel.results.result import Result, result_folders
 from smilereel.selects.ranking import highlights_of
 
@@ -100,21 +102,37 @@ def against_one_core(video, folder):
     return rows
 
 
+def a_minute_of(clip, folder):
+    """Give the clip for us, and one for MediaPipe, whose script does not turn frames upright."""
+    with Video(clip) as video:
+        is_turned = next(video.frames()).display.transpose
+    path = clip
+    if footage.seconds_of(clip) < 55:
+        path = footage.looped(clip, folder / clip.name, 55)
+    if not is_turned:
+        return path, path
+    with Video(path) as video:
+        upright = (frame.colour() for frame in video.frames())
+        first = next(upright)
+        size = first.shape[1::-1]
+        return path, footage.encode(folder / "upright.mp4", chain([first], upright), size)
+
+
 def against_mediapipe(folder):
     rows = [(
         "The whole command on", "MediaPipe, s", "Its faces", "smilereel, s", "Its faces",
         "Ratio",
     )]  # fmt: skip
-    ratios = []
+    ratios, like_for_like = [], []
     for name, (clip, faces) in MINUTES.items():
-        path = CLIPS.parent / clip
-        if footage.seconds_of(path) < 55:
-            path = footage.looped(path, folder / path.name, 55)
+        path, upright = a_minute_of(CLIPS.parent / clip, folder)
         start = time.perf_counter()
-        [found] = peer(SHARED / "peers/mediapipe_peer.py", "--faces", str(faces), path)
+        [found] = peer(SHARED / "peers/mediapipe_peer.py", "--faces", str(faces), upright)
         theirs = time.perf_counter() - start
         cost, result = score(path, folder)
         ratios.append(theirs / cost.seconds)
+        if found["faces"] > result.report.faces / 2:
+            like_for_like.append(ratios[-1])
         rows.append((
             "{}, {}x{}".format(name, *result.report.size),
             f"{theirs:.1f}",
@@ -123,7 +141,9 @@ def against_mediapipe(folder):
             f"{result.report.faces:,}",
             f"{ratios[-1]:.1f}x",
         ))  # fmt: skip
-    return [*rows, ("Geometric mean", "", "", "", "", f"{geometric_mean(ratios):.1f}x")]
+    means = {"Geometric mean": ratios, "Where MediaPipe finds most faces": like_for_like}
+    blank = [""] * 4
+    return [*rows, *((name, *blank, f"{geometric_mean(of):.1f}x") for name, of in means.items())]
 
 
 def tables():

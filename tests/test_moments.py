@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from smilereel.moments import group
-from smilereel.moments.looks import looks
+from smilereel.moments.looks import looks, steadiness
 from smilereel.moments.merit import video_merit
 from smilereel.moments.presence import Sightings, group_scores, through_gaps
 from smilereel.moments.smoothing import smooth_tracks
@@ -166,7 +166,8 @@ def story(*people, length=5, shots=None, **flaws):
     scores = group_of(times, faces)
     shots = np.zeros(len(times), int) if shots is None else shots
     counts = np.bincount(faces.frame, faces.scored, len(times))
-    frames = {"time": times, "shot": shots, "group": scores.score, "n_faces": counts}
+    frames = {"time": times, "shot": shots, "n_faces": counts}
+    frames |= {"group": scores.score, "group_std": scores.std}
     merit = {
         "merit": video_merit(times, shots, scores, faces),
         "looks": looks(scores, faces, times),
@@ -223,3 +224,11 @@ def test_a_story_visits_each_shot():
 def test_where_nobody_smiles_the_apex_is_not_a_blink():
     flicker = np.where(abs(np.arange(250) - 100) < 10, 0.3, 0.1)
     assert abs(apex_of(flicker, eyes_shut=np.where(flicker > 0.2, 0.9, 0)) - 100) >= 10
+
+
+def test_a_face_is_steady_unless_it_crosses_its_own_width_several_times_a_second():
+    times = np.arange(20) / 20
+    lefts = np.r_[np.zeros(10), 20 * np.arange(10)]  # then 400 pixels a second
+    outlines = np.c_[lefts, np.zeros(20), np.full((20, 2), 100)]
+    steady = steadiness(np.zeros(20, int), times, outlines)
+    assert steady[:9] == pytest.approx(1) and steady[12:] == pytest.approx(0.5)

@@ -206,6 +206,12 @@ def test_a_smile_that_the_model_doubts_is_not_selected(smile_result):
     assert not list(ranked([Result(smile_result.report, None, doubtful)]))
 
 
+def test_a_smile_with_no_presentable_frame_is_not_selected(smile_result):
+    merit = smile_result.tables["merit"]
+    spoilt = smile_result.tables | {"merit": merit | {"merit": np.minimum(merit["merit"], 0.4)}}
+    assert not list(ranked([Result(smile_result.report, None, spoilt)]))
+
+
 def test_a_new_scene_comes_before_another_take(smile_frames, group, tmp_path):
     for hour in range(3):
         take = np.roll(group, 40 * hour, 1)

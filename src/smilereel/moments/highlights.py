@@ -55,8 +55,8 @@ def episodes(
     offsets = _feet(times, curve, last, high)
     seconds_up = np.r_[0, np.cumsum((ends - times) * (group >= least))]
     lasts = seconds_up[offsets + 1] - seconds_up[onsets] >= SHORTEST_SECONDS - 1e-6
-    for onset, start, end, offset in np.c_[onsets, first, last, offsets][lasts].tolist():
-        apex = start + int(value[start : end + 1].argmax())
+    for onset, offset in np.c_[onsets, offsets][lasts].tolist():
+        apex = onset + int(value[onset : offset + 1].argmax())
         if value[apex] > 0:
             yield Episode(onset, apex, offset)
 

@@ -3,11 +3,13 @@
 import numpy as np
 
 from smilereel.arrays import Floats, Ints
+from smilereel.faces import boxes
 from smilereel.moments.presence import GroupScores, Sightings
 from smilereel.moments.smoothing import distance_to_nearest, half_window, rolling, runs
 
 BLURRED = 0.04  # the sharpness at which a photo's face counts as half blurred
 SMEAR_SECONDS = 0.4  # a face is seldom sharp this soon after it is found, or before it is lost
+SMEARING_SPEED = 4  # face sizes a second, which a usual shutter smears over a twelfth of the face
 BLINK_SECONDS = 0.5  # eyes are half shut just before and after a blink
 CLEAR_CONTRAST = 20  # grey levels; a face with less is lost in the dark or in glare
 CLEAR_SIZE = 30  # pixels between the eyes
@@ -25,6 +27,16 @@ def looks(group: GroupScores, faces: Sightings, times: Floats | None) -> Floats:
 def clarity(contrast: Floats, hidden: Floats) -> Floats:
     """Rate faces by their light, and by how little is in the way."""
     return np.asarray(np.minimum(contrast / CLEAR_CONTRAST, 1) * (1 - hidden))
+
+
+def steadiness(tracks: Ints, times: Floats, outlines: Floats) -> Floats:
+    """From 1 to 0 as a face moves faster. In a small face, noise hides the smear from sharpness."""
+    speeds = np.zeros(len(tracks))
+    for rows in runs(tracks):
+        if len(rows) > 1:
+            velocities = np.gradient(boxes.centres(outlines[rows]), times[rows], axis=0)
+            speeds[rows] = np.linalg.norm(velocities, axis=1) / boxes.sizes(outlines[rows])
+    return 1 / (1 + (speeds / SMEARING_SPEED) ** 2)
 
 
 def blur(faces: Sightings, times: Floats | None) -> Floats:
@@ -48,12 +60,12 @@ def _seconds_from_loss(frames: Ints, times: Floats) -> Floats:
 
 def blink(faces: Sightings, times: Floats | None) -> Floats:
     """From 0 to 1. Laughter narrows eyes a little, which does not count."""
-    shut = faces.eyes_shut.astype(float)
+    shut = np.clip((faces.eyes_shut.astype(float) - 0.2) / 0.5, 0, 1)
     if times is not None:
         for rows in runs(faces.track):
             half = half_window(times[faces.frame[rows]], BLINK_SECONDS)
-            shut[rows] = np.maximum(shut[rows], 0.7 * rolling(shut[rows], half, np.max))
-    return np.asarray(np.clip((shut - 0.2) / 0.5, 0, 1))
+            shut[rows] = np.maximum(shut[rows], 0.9 * rolling(shut[rows], half, np.max))
+    return np.asarray(shut)
 
 
 def per_frame(faces: Sightings, values: Floats, n_frames: int) -> Floats:

@@ -10,8 +10,9 @@ from smilereel.moments.smoothing import half_window, rolling, runs
 from smilereel.moments.summary import centroids
 
 NEAREST_SECONDS = 0.5
-# Frames of one shot, with as many faces and nearly one score, are alike for longer.
+# Frames of one shot, with scores that are close or within their doubt, are alike for longer.
 ALIKE_SECONDS, ALIKE_SCORE = 2.0, 0.4
+SUDDEN_SCORE = 1.5  # the change that tells apart two frames as near as they may be
 # No frame is shown whose looks are under these shares of its shot's and its video's better frames'.
 FAIR_IN_SHOT, FAIR_IN_VIDEO = 0.8, 0.5
 MOMENT_SECONDS = 2.0  # the best frame of this long around it counts as one of its shot's better
@@ -89,8 +90,10 @@ def _alike(frames: Mapping[str, Column], merit: Mapping[str, Column], row: int) 
     if "sketch" in merit:
         return _same_burst(merit, row)
     apart = np.abs(frames["time"] - frames["time"][row])
-    same = (frames["shot"] == frames["shot"][row]) & (frames["n_faces"] == frames["n_faces"][row])
-    same &= np.abs(frames["group"] - frames["group"][row]) < ALIKE_SCORE
+    doubt = np.hypot(frames["group_std"], frames["group_std"][row])
+    least_change = np.interp(apart, [NEAREST_SECONDS, ALIKE_SECONDS], [SUDDEN_SCORE, ALIKE_SCORE])
+    same = np.abs(frames["group"] - frames["group"][row]) < np.fmax(least_change, doubt)
+    same &= frames["shot"] == frames["shot"][row]
     return np.asarray(apart < np.where(same, ALIKE_SECONDS, NEAREST_SECONDS + 1e-4))
 
 

@@ -1,6 +1,7 @@
 """Score the workspace's footage, and watch it for drift."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +11,7 @@ from smilereel.errors import SmilereelError
 from smilereel.media.sources import Source
 from smilereel.results.result import Report
 from smilereel.scoring.api import make_scorer
+from smilereel.wording import plural
 from smilereel.workspace import footage
 from smilereel.workspace.drift import Drift, measure_drift
 from smilereel.workspace.layout import Workspace
@@ -50,7 +52,9 @@ def score(
 def report_drift(workspace: Workspace, reports: Sequence[Report]) -> Drift:
     """Say how the new footage fared, and raise the alarm if it has drifted."""
     drift = measure_drift(workspace, reports)
-    summary = f"Scored {drift.videos:,} videos or albums with model {reports[0].model}."
+    kinds = Counter(report.kind for report in reports)
+    scored = " and ".join(plural(count, kind) for kind, count in kinds.items())
+    summary = f"Scored {scored} with model {reports[0].model}."
     if drift.new.found:
         summary += (
             f" It graded {1 - drift.new.unscored_share():.0%} of the faces, and was unsure of "

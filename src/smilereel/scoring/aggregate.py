@@ -52,7 +52,7 @@ def aggregate(measured: Measurements, settings: ScoreSettings, album: bool) -> T
         std=stds,
         size=faces.size,
         off_centre=faces.off_centre,
-        sharpness=faces.sharpness,
+        sharpness=faces.sharpness * looks.steadiness(faces.track, times, faces.boxes),
         eyes_shut=faces.eyes_shut * (settings.expression == SMILE),  # another may call for them
         clarity=looks.clarity(faces.contrast, faces.hidden),
     )[scored if as_published else ~np.isin(reasons, unscored.NOT_PEOPLE)]

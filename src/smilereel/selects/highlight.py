@@ -58,8 +58,10 @@ def _highlights_of(result: Result, min_faces: int, floor: float) -> list[Highlig
     times, group, n_faces = frames["time"], frames["group"], frames["n_faces"]
     least = min(floor, LEAST_GRADE)
     is_sure = group - Z90 * frames["group_std"] >= least / 2  # its band's foot rounds to a smile
-    is_eligible = is_sure & (group >= floor) & (n_faces >= min_faces)
-    value = worth(merit["merit"].to_numpy(), n_faces) * is_eligible
+    merits = merit["merit"].to_numpy()
+    is_presentable = merits >= least / 2  # and so does what its flaws leave
+    is_eligible = is_sure & is_presentable & (group >= floor) & (n_faces >= min_faces)
+    value = worth(merits, n_faces) * is_eligible
 
     if is_album:
         first = apexes = last = np.flatnonzero(value > 0)
