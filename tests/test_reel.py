@@ -1,6 +1,7 @@
 """A reel's pictures follow the faces, and its sound is level and in step."""
 
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import cv2
@@ -80,6 +81,13 @@ def test_the_crop_is_smooth_and_still_when_it_can_be_and_leaves_out_bars():
 def test_a_shape_that_is_not_one_is_refused(text):
     with pytest.raises(smilereel.SmilereelError, match="9:16, 1:1, 16:9"):
         parse_aspect(text)
+
+
+def test_a_folder_may_be_named_for_its_shape(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = write_video(tmp_path / "a.mp4", [GREY] * 10, 10)
+    write_clip(Path("9:16/reel.mp4"), [Excerpt(source, 0, 1)], (36, 64), Fraction(10))
+    assert len(read_frames(tmp_path / "9:16/reel.mp4")) == 10
 
 
 def test_loudness_is_that_of_the_standard_and_a_clap_does_not_clip():

@@ -90,7 +90,8 @@ def _mp4(
     quality = {"preset": "ultrafast", "crf": "28"} if draft else {"preset": "veryfast", "crf": "19"}
     with (
         files.replacing(path) as aside,
-        av.open(aside, "w", options={"movflags": "faststart"}) as out,
+        # FFmpeg would take a relative path such as 9:16/reel.mp4 to name a protocol.
+        av.open(aside.absolute(), "w", options={"movflags": "faststart"}) as out,
     ):
         video = out.add_stream("libx264", rate, quality)
         video.width, video.height = size
