@@ -29,6 +29,11 @@ def test_nobody_smiles(data, clip):
     assert frames["group"].notna().mean() > 0.9 and frames["group"].max() < 2
 
 
+def test_a_face_on_a_poster_behind_a_meeting_is_not_one_of_the_group(data):
+    result = smilereel.score(data / "media/clips/group4_meeting_neutral_720p60.mp4", fps=20)
+    assert result.frames["n_faces"].max() == 4 and result.frames["n_faces"].mean() > 3.5
+
+
 def test_people_score_higher_smiling_than_neutral(data):
     neutral, smiling = (
         smilereel.score(data / "london" / pose).frames["group"] for pose in ("neutral", "smiling")

@@ -11,6 +11,7 @@ import numpy as np
 
 from smilereel.arrays import Bools, Floats, Image, Ints
 from smilereel.faces.found import Faces
+from smilereel.geometry import CHIP, Similarity
 
 LOOK_SECONDS = 0.075  # between comparisons, so that two fall within a blink
 REFERENCE_SECONDS = 2.0  # how long one view is compared with, as the light and the angle drift
@@ -25,6 +26,7 @@ INNER = np.s_[6:54, 12:52]  # eyes to mouth, with no background
 @dataclass
 class Watch:
     reference: Floats
+    placement: Similarity  # of the reference
     since: float
     looked: float
     movements: int = 0
@@ -37,31 +39,36 @@ class Liveness:
         self._watches: dict[int, Watch] = {}
         self._moved: set[int] = set()
 
-    def update(self, time: float, faces: Faces, crops: Image) -> Bools:
+    def update(self, time: float, faces: Faces, grey: Image) -> Bools:
         """Say which of a frame's faces have moved by now."""
         tracks = faces.ids.tolist()
         if not self._moved.issuperset(tracks):
             for row in np.flatnonzero(faces.legible):  # a passer-by changes a portrait too
                 if tracks[row] not in self._moved:
-                    self._look(tracks[row], time, crops[row])
+                    self._look(tracks[row], time, grey, faces.shapes[row])
         return np.array([track in self._moved for track in tracks], bool)
 
-    def _look(self, track: int, time: float, crop: Image) -> None:
+    def _look(self, track: int, time: float, grey: Image, shape: Floats) -> None:
         watch = self._watches.get(track)
+        if watch and time - watch.looked < LOOK_SECONDS:
+            return
+        placement = CHIP.onto(shape)
+        view = _detail(CHIP.cut(grey, placement))
         if watch is None:
             recent = time - 2 * REFERENCE_SECONDS
             self._watches = {key: old for key, old in self._watches.items() if old.looked > recent}
-            self._watches[track] = Watch(_detail(crop), time, time)
-        elif time - watch.looked >= LOOK_SECONDS:
-            view = _detail(crop)
-            if deformation(watch.reference, view) > MOVEMENT:
-                watch.movements += PROOF if time - watch.looked > SPARSE_SECONDS else 1
-            watch.looked = time
-            if watch.movements >= PROOF:
-                self._moved.add(track)
-            elif time - watch.since > REFERENCE_SECONDS:
-                watch.reference = view
-                watch.since = time
+            self._watches[track] = Watch(view, placement, time, time)
+            return
+        # The fit can wander over a portrait, so the place where it was must have changed too.
+        if deformation(watch.reference, view) > MOVEMENT and (
+            deformation(watch.reference, _detail(CHIP.cut(grey, watch.placement))) > MOVEMENT
+        ):
+            watch.movements += PROOF if time - watch.looked > SPARSE_SECONDS else 1
+        watch.looked = time
+        if watch.movements >= PROOF:
+            self._moved.add(track)
+        elif time - watch.since > REFERENCE_SECONDS:
+            self._watches[track] = Watch(view, placement, time, time, watch.movements)
 
 
 def deformation(first: Floats, second: Floats) -> float:

@@ -64,7 +64,7 @@ def observe_video(
             faces,
             landmarks,
             chips,
-            liveness.update(frame.time, faces, chips.crops),
+            liveness.update(frame.time, faces, frame.grey),
             palette=_palette(colours, frame, faces),
         )
 
