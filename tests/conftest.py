@@ -28,6 +28,8 @@ def pytest_configure(config):
         os.environ.setdefault("SMILEREEL_MODELS_DIR", str(Path(folder).resolve() / "models"))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are busy with other tests
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command compiles the package again
+    for limit in ("MMAP", "TRIM"):  # keep freed memory, as asking the kernel for it again is slow
+        os.environ.setdefault(f"MALLOC_{limit}_THRESHOLD_", str(2**28))
     for name in ("PREFECT_API_URL", "PREFECT_API_KEY", "MLFLOW_TRACKING_URI"):
         os.environ.pop(name, None)  # never a team's real servers
     if sys.platform == "linux" and "FORK_SERVER" not in os.environ:  # one for all the workers

@@ -159,7 +159,8 @@ def test_approved_moments_come_from_the_reviews(short_smile, starter, tmp_path):
     rescore(workspace)
     [result] = saved_results(workspace.results)
     assert not list(approved_moments(workspace))
-    for time, decision in ((result.apex.time, "approved"), (0.0, "rejected")):
+    peak = result.frames.set_index("time")["maem"].idxmax()
+    for time, decision in ((peak, "approved"), (0.0, "rejected")):
         about = {"content": result.report.source_digest, "name": video.name}
         HighlightVerdict(who="test", decision=decision, time=time, **about).add(workspace)
     [approval] = approved_moments(workspace)

@@ -3,6 +3,7 @@
 Importing them is half of a short retrain. Nothing of smilereel's is loaded here.
 """
 
+import atexit
 import gc
 import json
 import os
@@ -19,7 +20,8 @@ LIBRARIES = """
     mlflow.pyfunc mlflow.store.model_registry.sqlalchemy_store
     mlflow.store.tracking.sqlalchemy_store networkx numba onnx onnxruntime pandas prefect.main
     prefect.server.api.server pyarrow.parquet scipy.stats sklearn.cross_decomposition
-    sklearn.decomposition sklearn.svm streamlit uvicorn
+    sklearn.decomposition sklearn.model_selection sklearn.svm streamlit uvicorn
+    loky pillow_heif PIL.ImageDraw ruamel.yaml typer
 """
 
 
@@ -65,6 +67,33 @@ def move_in(folder, streams, environment):
     prefect.context.refresh_global_settings_context()
 
 
+def run(arguments):
+    """Run a program as Python would, and give its exit code."""
+    try:
+        if arguments[0] == "-m":
+            sys.argv = arguments[1:]
+            runpy.run_module(arguments[1], run_name="__main__", alter_sys=True)
+        else:
+            sys.argv = arguments
+            runpy.run_path(arguments[0], run_name="__main__")
+    except SystemExit as stop:
+        if isinstance(stop.code, str):
+            raise
+        return stop.code or 0
+    return 0
+
+
+@atexit.register  # the first to be registered runs last
+def leave():
+    """Do not take the libraries apart, which would copy every page shared with the server."""
+    if exit_code is not None:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
+        os._exit(exit_code)
+
+
+exit_code = None
 client = next_client(socket.socket(fileno=int(sys.argv[1])))
 _, streams, _, _ = socket.recv_fds(client, 1, 3)
 with client.makefile() as request:
@@ -73,9 +102,4 @@ if job := os.fork():
     supervise(job, client)
 client.close()
 move_in(folder, streams, environment)
-if arguments[0] == "-m":
-    sys.argv = arguments[1:]
-    runpy.run_module(arguments[1], run_name="__main__", alter_sys=True)
-else:
-    sys.argv = arguments
-    runpy.run_path(arguments[0], run_name="__main__")
+exit_code = run(arguments)
