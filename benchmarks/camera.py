@@ -5,13 +5,11 @@ import os
 import shutil
 import sys
 import time
-from itertools import chain
 from statistics import geometric_mean
 
 from benchmarks import camera_footage, footage
 from benchmarks.common import CLIPS, SHARED, SMILEREEL, peer, run, scratch, timed
 from benchmarks.speed import decode
-from smilereel.media.video import Video
 from smilereel.results.result import Result, result_folders
 from smilereel.selects.ranking import highlights_of
 
@@ -22,7 +20,7 @@ MINUTES = {  # below data/media, with the most faces in each
     "Reading to a toddler": ("unposed/group2_reading_to_toddler.mp4", 2),
     "An old film": ("unposed/group3_bw_film_profiles.mp4", 3),
     "An action film": ("clips/cuts_tears_of_steel.webm", 2),
-    "A selfie, stored on its side": ("clips/group2_selfie_portrait_50fps.mp4", 2),
+    "A selfie": ("clips/group2_selfie_portrait_50fps.mp4", 2),
 }
 # The command, noting how long it spends in the tasks that workers would share.
 WITH_A_STOPWATCH = """
@@ -102,22 +100,6 @@ def against_one_core(video, folder):
     return rows
 
 
-def a_minute_of(clip, folder):
-    """Give the clip for us, and one for MediaPipe, whose script does not turn frames upright."""
-    with Video(clip) as video:
-        is_turned = next(video.frames()).display.transpose
-    path = clip
-    if footage.seconds_of(clip) < 55:
-        path = footage.looped(clip, folder / clip.name, 55)
-    if not is_turned:
-        return path, path
-    with Video(path) as video:
-        upright = (frame.colour() for frame in video.frames())
-        first = next(upright)
-        size = first.shape[1::-1]
-        return path, footage.encode(folder / "upright.mp4", chain([first], upright), size)
-
-
 def against_mediapipe(folder):
     rows = [(
         "The whole command on", "MediaPipe, s", "Its faces", "smilereel, s", "Its faces",
@@ -125,9 +107,11 @@ def against_mediapipe(folder):
     )]  # fmt: skip
     ratios, like_for_like = [], []
     for name, (clip, faces) in MINUTES.items():
-        path, upright = a_minute_of(CLIPS.parent / clip, folder)
+        path = CLIPS.parent / clip
+        if footage.seconds_of(path) < 55:
+            path = footage.looped(path, folder / path.name, 55)
         start = time.perf_counter()
-        [found] = peer(SHARED / "peers/mediapipe_peer.py", "--faces", str(faces), upright)
+        [found] = peer(SHARED / "peers/mediapipe_peer.py", "--faces", str(faces), path)
         theirs = time.perf_counter() - start
         cost, result = score(path, folder)
         ratios.append(theirs / cost.seconds)
