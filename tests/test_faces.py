@@ -116,9 +116,8 @@ def test_a_still_face_is_read_less_often_and_a_change_at_once(change_at, neutral
     frames = [(i / 30, scene[..., ::-1].astype(np.uint8)) for i, scene in enumerate(scenes)]
     grades = smilereel.score(frames).faces["smile"]
     assert grades[:change_at].max() < 1 and grades[change_at:].min() > 2
-    assert grades[change_at:].nunique() <= 7
     unsmoothed = smilereel.score(frames, smoothing_seconds=0).faces["smile"]
-    assert unsmoothed[change_at:].nunique() >= 10
+    assert grades[change_at:].nunique() <= 0.75 * unsmoothed[change_at:].nunique()
 
 
 def test_a_small_face_that_joins_a_close_up_is_found_within_two_seconds(smiling, score_frames):

@@ -25,6 +25,6 @@ for result, kind, fields in [
 ]:
     Entry(kind=kind, who="rater-1", content=result.report.source_digest, **fields).add(here)
 face = next(face for face in queue.waiting(here) if face.name.endswith(".jpg"))
-add_label(here, face, (face.picture(here), face.crop_box), 5, "rater-1", face.split)
+add_label(here, face, (face.picture(here), face.crop_box), 5, "rater-1", "validation")
 command("ingest")
 command("select", "results")

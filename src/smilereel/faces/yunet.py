@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import cv2
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from smilereel import networks
 from smilereel.arrays import Floats, Image
@@ -100,9 +101,11 @@ def yuface_network() -> Network:
     import yuface
 
     warnings.filterwarnings("ignore", "Image size", module="yuface")
+    openmp = ThreadpoolController().select(user_api="openmp")
 
     def detect(bgr: Image) -> Detections:
-        percent, found, points = yuface.detect(bgr, LEAST_SCORE)
+        with openmp.limit(limits=1):  # callers work in parallel, and OpenMP's limit is per thread
+            percent, found, points = yuface.detect(bgr, LEAST_SCORE)
         # The wheel gives unsigned numbers, so a coordinate left of the picture wraps round.
         found, points = (part.astype(np.int16).astype(np.float32) for part in (found, points))
         return Detections(found, points.reshape(-1, 5, 2), percent.astype(np.float32) / 100)
