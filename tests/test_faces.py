@@ -127,6 +127,22 @@ def test_a_small_face_that_joins_a_close_up_is_found_within_two_seconds(smiling,
     assert score_frames(scenes).frames["n_faces"][60:].eq(2).all()
 
 
+@pytest.mark.parametrize("arrival", [31, 41])
+def test_a_face_that_joins_a_settled_scene_is_found_within_two_looks(
+    arrival, smiling, score_frames
+):
+    scenes = [paste(wall(), smiling, 100, 100) for _ in range(70)]
+    scenes[arrival:] = [paste(scene, smiling, 400, 100) for scene in scenes[arrival:]]
+    assert score_frames(scenes).frames["n_faces"][arrival + 20 :].eq(2).all()
+
+
+def test_someone_who_lies_down_in_view_is_found_and_kept(smiling, score_frames):
+    lying = cv2.rotate(cv2.resize(smiling, (170, 170)), cv2.ROTATE_90_CLOCKWISE)
+    scenes = [paste(wall(), smiling, 100, 100) for _ in range(200)]
+    scenes[10:] = [paste(scene, lying, 400, 100) for scene in scenes[10:]]
+    assert score_frames(scenes).frames["n_faces"][120:].eq(2).all()
+
+
 def test_a_box_that_a_face_encloses_is_part_of_that_face():
     outlines = np.array([[0, 0, 200, 260], [80, 50, 110, 150], [150, 150, 110, 150]], np.float32)
     blank = np.zeros((3, 0))

@@ -5,7 +5,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from smilereel.arrays import Floats
+from smilereel.arrays import Bools, Floats
 from smilereel.containers import Arrays
 from smilereel.faces.boxes import nms
 from smilereel.media.picture import Picture
@@ -28,6 +28,12 @@ class Detections(Arrays):
         points = boxes[:, None, :2] + USUAL_POINTS * boxes[:, None, 2:]
         return cls(boxes, points, np.ones(len(boxes), np.float32))
 
+    @property
+    def are_sideways(self) -> Bools:
+        """Whether the line from the eyes to the mouth is nearer level than upright."""
+        across, down = np.abs(self.points[:, 3:].mean(1) - self.points[:, :2].mean(1)).T
+        return np.asarray(across > down)
+
     def __add__(self, other: Self) -> Self:
         return self.join([self, other])
 
@@ -47,5 +53,7 @@ class Detections(Arrays):
 class Detector(Protocol):
     name: str
 
-    def __call__(self, picture: Picture, smallest: float | None = None) -> Detections:
-        """Given the `smallest` face that matters, it may take a quicker look, for upright ones."""
+    def __call__(
+        self, picture: Picture, smallest: float | None = None, sideways: bool = True
+    ) -> Detections:
+        """It is quicker if told the `smallest` face that matters, or that none is `sideways`."""

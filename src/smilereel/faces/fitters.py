@@ -23,8 +23,8 @@ class Fitter(Protocol):
     def none(self) -> Faces:
         """No faces."""
 
-    def acquire(self, grey: Image, found: Detections) -> Faces:
-        """Fit a face to each detection."""
+    def acquire(self, grey: Image, found: Detections, any_roll: bool = True) -> Faces:
+        """Fit a face to each detection. With `any_roll`, a doubtful one is tried turned too."""
 
     def fit(self, grey: Image, shapes: Floats) -> Faces:
         """Fit a face to each shape that is already near one."""
@@ -33,12 +33,12 @@ class Fitter(Protocol):
         """Give the faces' 68 points, where they are wanted and can be fitted."""
 
 
-def fit_detections(grey: Image, found: Detections, fitter: Fitter) -> Faces:
+def fit_detections(grey: Image, found: Detections, fitter: Fitter, any_roll: bool = True) -> Faces:
     """Fit the detected faces, largest first. One that cannot be fitted keeps the detector's box."""
     if not len(found):
         return fitter.none()
     found = largest_first(found)
-    faces = fitter.acquire(grey, found)
+    faces = fitter.acquire(grey, found, any_roll)
     faces = replace(faces, boxes=np.where(faces.fitted[:, None], faces.boxes, found.boxes))
     # Two detections can settle on one face.
     faces = faces[np.sort(boxes.nms(faces.boxes, found.scores + faces.fitted, ONE_FACE))]
@@ -55,8 +55,8 @@ class LandmarkFitter:
     def none(self) -> Faces:
         return _no_faces(0)
 
-    def acquire(self, grey: Image, found: Detections) -> Faces:
-        return self._faces(grey, *self._landmarker.acquire(grey, found))
+    def acquire(self, grey: Image, found: Detections, any_roll: bool = True) -> Faces:
+        return self._faces(grey, *self._landmarker.acquire(grey, found, any_roll))
 
     def fit(self, grey: Image, shapes: Floats) -> Faces:
         return self._faces(grey, *self._landmarker.fit(grey, shapes))
@@ -86,7 +86,7 @@ class ReaderFitter:
     def none(self) -> Faces:
         return _no_faces(reader.WIDTH)
 
-    def acquire(self, grey: Image, found: Detections) -> Faces:
+    def acquire(self, grey: Image, found: Detections, any_roll: bool = True) -> Faces:
         """Start from the detector's points. A face that never fits stays as it was detected."""
         starts = _base_shapes(found)
         first, in_place = self._settle(grey, starts, found.boxes)
@@ -95,7 +95,7 @@ class ReaderFitter:
 
         # The points can be wrong where the box is right, and stay upright when a head does not.
         doubtful = ~(settled & (first.confidence >= SURE))
-        for roll in (*ROLLS, 180):
+        for roll in (*ROLLS, 180) if any_roll else ROLLS[:1]:
             rows = np.flatnonzero(doubtful if roll else doubtful | ~first.legible)
             if not len(rows):
                 break

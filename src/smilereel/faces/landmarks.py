@@ -65,11 +65,13 @@ class Landmarker:
         shapes = (inputs @ self.model.start).reshape(-1, N_POINTS, 2)
         return np.stack([place(shape) for place, shape in zip(placings, shapes, strict=True)])
 
-    def acquire(self, grey: Image, found: Detections) -> tuple[Floats, Floats]:
+    def acquire(
+        self, grey: Image, found: Detections, any_roll: bool = True
+    ) -> tuple[Floats, Floats]:
         """Fit newly detected faces, starting again at other angles where the fit is in doubt."""
         best = np.zeros((len(found), N_POINTS, 2), np.float32)
         confidence = np.full(len(found), -1, np.float32)
-        for roll in ROLLS if self.method == "locator" else ROLLS[:1]:
+        for roll in ROLLS if any_roll and self.method == "locator" else ROLLS[:1]:
             doubtful = np.flatnonzero(confidence < SURE)
             if not len(doubtful):
                 break

@@ -19,6 +19,8 @@ SEARCH_SECONDS = 0.5  # how long the fit keeps looking for it without the detect
 COAST_SECONDS = 0.7  # how long it is assumed to keep moving
 UNCONFIRMED_SECONDS = 1.5  # after this long undetected, only a sure fit keeps a track alive
 REST_SECONDS = 0.09  # the longest that a face which has not changed goes without being read
+ROLL_SECONDS = 1.3  # between tries of a doubtful face at every roll
+UPRIGHT = 40  # degrees
 SAME_FIT = 0.25  # mean point distance, in face sizes
 FAST = 0.08  # face sizes; a face that was this far from where it was expected is fitted twice
 
@@ -45,6 +47,10 @@ class Track:
     def is_followed(self) -> bool:
         """Whether it was fitted when it was last seen, and not only detected."""
         return self.fitted == self.seen
+
+    @property
+    def is_upright(self) -> bool:
+        return bool(abs(np.angle(CHIP.onto(self.shape).a, deg=True)) < UPRIGHT)
 
     def drift(self, time: float) -> Floats:
         return self.velocity * min(time - self.seen, COAST_SECONDS)
@@ -83,6 +89,7 @@ class Tracker:
         self._may_rest = may_rest
         self._tracks: list[Track] = []
         self._ids = count()
+        self._rolled = -np.inf
 
     def end_shot(self) -> None:
         self._tracks = []
@@ -107,7 +114,9 @@ class Tracker:
         expected = np.array([track.shape + track.drift(time) for track in tracks])
         faces = self._fitter.fit(grey, expected)
         jumps = _separation(faces.shapes, expected)
-        again = np.flatnonzero((faces.confidence < SURE) | (jumps > FAST))
+        was_sure = np.array([t.visible and t.face.confidence[0] >= SURE for t in tracks])
+        has_slipped = faces.confidence < np.where(was_sure, SURE, TRUSTED)
+        again = np.flatnonzero(has_slipped | (jumps > FAST))
         if len(again):
             faces = faces.with_rows(again, self._fitter.fit(grey, faces.shapes[again]))
             jumps = _separation(faces.shapes, expected)
@@ -145,8 +154,8 @@ class Tracker:
             held[match].detected = time
 
         fresh = found[[row for row in range(len(found)) if row not in confirmed]]
-        faces = fit_detections(grey, fresh, self._fitter).without_specks(held_boxes)
         expected = np.reshape([track.expected_box(time) for track in waiting], (-1, 4))
+        faces = self._acquire(grey, time, fresh, waiting).without_specks(held_boxes)
         last_seen = np.reshape([track.box for track in waiting], (-1, 4))
         nearness = _nearness(faces.boxes, expected)
         revived = boxes.pair_off(np.maximum(nearness, 0.8 * _nearness(faces.boxes, last_seen)), 0)
@@ -163,6 +172,15 @@ class Tracker:
             track.detected = time
             if fitted:
                 held.append(track)
+
+    def _acquire(self, grey: Image, time: float, fresh: Detections, waiting: list[Track]) -> Faces:
+        """Fit detections. Those that stay doubtful are tried at every roll only now and then."""
+        upright = np.reshape([track.box for track in waiting if track.is_upright], (-1, 4))
+        are_known = boxes.iou(fresh.boxes, upright).max(1, initial=0) > SAME_FACE
+        any_roll = not are_known.all() or time - self._rolled >= ROLL_SECONDS
+        if any_roll and len(fresh):
+            self._rolled = time
+        return fit_detections(grey, fresh, self._fitter, any_roll)
 
 
 def _separation(shapes: Floats, others: Floats) -> Floats:

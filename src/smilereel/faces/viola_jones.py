@@ -21,7 +21,9 @@ class ViolaJones:
         self._cascade = cv2.CascadeClassifier(str(CASCADE))
         self._lock = threading.Lock()  # a cascade keeps its working image inside itself
 
-    def __call__(self, picture: Picture, smallest: float | None = None) -> Detections:
+    def __call__(
+        self, picture: Picture, smallest: float | None = None, sideways: bool = True
+    ) -> Detections:
         longest = max(picture.size)
         zoom = min(max(longest, 96), 960) / longest
         grey = resize(picture.grey, scaled(picture.size, zoom))

@@ -29,18 +29,22 @@ class YuNet:
     def __init__(self, network: Network, name: str) -> None:
         self._network, self.name = network, name
 
-    def __call__(self, picture: Picture, smallest: float | None = None) -> Detections:
+    def __call__(
+        self, picture: Picture, smallest: float | None = None, sideways: bool = True
+    ) -> Detections:
         longest = max(picture.size)
         zoom = min(max(480, longest / 2), longest, 1280) / longest
         if smallest:
             zoom = min(zoom, max(EASY_FACE / smallest, 320 / longest))
         bgr = picture.colour(scaled(picture.size, zoom))
         found = self._padded(bgr).moved(_zoom(bgr, picture) * np.eye(2, 3))
-        if not smallest or smallest > CLOSE_UP * min(picture.size):
+        if not smallest or (smallest > CLOSE_UP * min(picture.size) and not len(found)):
             found += self._close_ups(bgr, picture)
         found = found.nms()
         is_full = boxes.sizes(found.boxes).max(initial=0) > FULL * longest
-        return found if smallest or is_full else found + self._lying_down(bgr, picture, found)
+        if sideways and not (smallest or is_full):
+            found += self._lying_down(bgr, picture, found)
+        return found
 
     def _close_ups(self, bgr: Image, picture: Picture) -> Detections:
         small = resize(bgr, scaled(picture.size, CLOSE_UP_SIDE / max(picture.size)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import defaultdict, deque
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +20,13 @@ class Integrity:
     ) -> None:
         self._path, self._container, self._stream, self._step = path, container, stream, step
         self._recent: deque[av.Packet[Any]] = deque(maxlen=2)
-        self._reach = 0.0  # the end of the last packet, of any stream
+        self._ends: defaultdict[int, int] = defaultdict(int)  # of each stream, in its own units
         self.failures = 0
 
     def saw(self, packet: av.Packet[Any]) -> None:
         if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
-            self._reach = max(
-                self._reach, float((stamp + (packet.duration or 0)) * packet.time_base)
-            )
+            index = packet.stream_index
+            self._ends[index] = max(self._ends[index], stamp + (packet.duration or 0))
         if packet.stream is not self._stream:
             return
         self.failures += packet.is_corrupt
@@ -49,7 +48,9 @@ class Integrity:
             return length < stream.frames * unit - slack
         if kind != "asf" and stream.duration:
             return origin + length < ((stream.start_time or 0) + stream.duration) * unit - slack
-        return self._reach < whole - slack  # the file's length may be that of its sound
+        streams = self._container.streams  # the file's length may be that of its sound
+        ends = (end * (streams[index].time_base or 0) for index, end in self._ends.items())
+        return max(ends, default=0) < whole - slack
 
 
 def is_join(packet: av.Packet[Any], following: av.Packet[Any]) -> bool:

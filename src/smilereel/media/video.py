@@ -125,9 +125,12 @@ class Video:
         return declared if is_in_fields else rate
 
     def _safe_to_leave_blocky(self) -> str:
-        """At a camera's bit rate, any frame. Below it, only those that no other is built on."""
+        """At a camera's bit rate, any frame. Below it, only those whose errors go no further."""
         bits = (self.container.bit_rate or 0) / float(self.rate)
-        return "all" if bits > CAMERA_BITS * self.pixels else "noref"
+        if bits > CAMERA_BITS * self.pixels:
+            return "all"
+        # In HEVC, a whole chain of frames can be B-frames.
+        return "bidir" if self.stream.codec_context.name == "h264" else "noref"
 
     @property
     def duration(self) -> float:

@@ -23,6 +23,7 @@ from smilereel.media.transitions import Transitions
 from smilereel.media.video import Video
 from smilereel.models.bundle import Bundle
 from smilereel.scoring.glance import ahead, glances
+from smilereel.scoring.lookout import Lookout
 from smilereel.scoring.measure import Measurements, measure
 from smilereel.scoring.observe import Observation, observe_album, observe_video
 from smilereel.threads import library_threads_off, mapped
@@ -59,7 +60,6 @@ class Measurer:
         self.bundle = bundle
         self.settings = settings
         self._alone = alone
-        self._threads = None if alone else 1
         self._draft = bundle.has_reader  # which was trained on blocky pictures
         self._may_rest = bundle.has_reader and settings.smoothing_seconds > 0
         self.detector = load_detector(settings.detector)
@@ -69,6 +69,10 @@ class Measurer:
 
     def __reduce__(self) -> tuple[type[Self], tuple[Bundle, ScoreSettings, bool]]:
         return type(self), (self.bundle, self.settings, self._alone)  # networks are not sent
+
+    @property
+    def _threads(self) -> int | None:
+        return None if self._alone else 1
 
     def video(self, path: Path, progress: Progress, fps: float | None = None) -> MeasuredVideo:
         """Measure a video in one pass from its start, which works for any file."""
@@ -111,7 +115,7 @@ class Measurer:
         followed = shots.follow(frames)
         if not every_frame:  # the frame after a flash is scored in its place
             followed = (each for each in followed if not each.is_flash)
-        upcoming = glances(followed, sample_of, self.detector, self.settings)
+        upcoming = glances(followed, sample_of, Lookout(self.detector, self.settings))
         with closing(ahead(upcoming) if self._alone else upcoming) as glanced:
             batches = self._measure(observe_video(glanced, self._fitter, self._may_rest), reached)
         return Piece(Measurements.join(batches), shots.transitions)
