@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -26,6 +27,7 @@ def pytest_configure(config):
     if folder := os.environ.get("SMILEREEL_SHARED_DIR"):
         os.environ["SMILEREEL_SHARED_DIR"] = str(Path(folder).resolve())
         os.environ.setdefault("SMILEREEL_MODELS_DIR", str(Path(folder).resolve() / "models"))
+    gc.set_threshold(50_000)  # as the command does, since the libraries make so many objects
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are busy with other tests
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command compiles the package again
     for limit in ("MMAP", "TRIM"):  # keep freed memory, as asking the kernel for it again is slow

@@ -1,6 +1,6 @@
 """Load the big libraries once, and fork a process for each command that the tests run.
 
-Importing them is half of a short retrain. Nothing of smilereel's is loaded here.
+Importing them is half of a short retrain.
 """
 
 import atexit
@@ -21,7 +21,9 @@ LIBRARIES = """
     mlflow.store.tracking.sqlalchemy_store networkx numba onnx onnxruntime pandas prefect.main
     prefect.server.api.server pyarrow.parquet scipy.stats sklearn.cross_decomposition
     sklearn.decomposition sklearn.model_selection sklearn.svm streamlit uvicorn
-    loky pillow_heif PIL.ImageDraw ruamel.yaml typer
+    loky pillow_heif PIL.ImageDraw prefect.flow_engine ruamel.yaml typer
+    smilereel.cli.app smilereel.flows.retrain smilereel.forget.erase smilereel.pipeline.train
+    smilereel.registry.mirror smilereel.scoring.api smilereel.selects.export smilereel.training.gate
 """
 
 
@@ -65,6 +67,10 @@ def move_in(folder, streams, environment):
     os.environ.update(environment)
     sys.path[:0] = environment["PYTHONPATH"].split(os.pathsep)
     prefect.context.refresh_global_settings_context()
+    # Another release needs its own modules, and ours read this variable as they load.
+    if os.pathsep in environment["PYTHONPATH"] or "MLFLOW_TRACKING_URI" in environment:
+        for name in [name for name in sys.modules if name.partition(".")[0] == "smilereel"]:
+            del sys.modules[name]
 
 
 def run(arguments):
@@ -94,6 +100,7 @@ def leave():
 
 
 exit_code = None
+gc.set_threshold(50_000)
 client = next_client(socket.socket(fileno=int(sys.argv[1])))
 _, streams, _, _ = socket.recv_fds(client, 1, 3)
 with client.makefile() as request:

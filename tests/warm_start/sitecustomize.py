@@ -8,7 +8,6 @@ import os
 import sys
 
 SLOW_TO_START = ("smilereel", "dvc", "prefect", "uvicorn", "streamlit", "dask", "use_the_release")
-QUICK_COMMANDS = ("score", "select")
 
 
 def hand_over(address, arguments):
@@ -28,7 +27,7 @@ def hand_over(address, arguments):
 
 
 arguments = [word for word in sys.orig_argv[1:] if word != "-P"]
-program, *words = [word for word in arguments if word != "-m"] or [""]
+program = next((word for word in arguments if word != "-m"), "")
 is_slow = program.rpartition("/")[2].partition(".")[0] in SLOW_TO_START
-if is_slow and not set(words[:1]) & set(QUICK_COMMANDS) and os.environ.get("FORK_SERVER"):
+if is_slow and os.environ.get("FORK_SERVER"):
     hand_over(os.environ["FORK_SERVER"], arguments)
