@@ -9,7 +9,7 @@ from smilereel.moments import group
 from smilereel.moments.looks import looks, steadiness
 from smilereel.moments.merit import video_merit
 from smilereel.moments.presence import Sightings, group_scores, through_gaps
-from smilereel.moments.smoothing import smooth_tracks
+from smilereel.moments.smoothing import rolling, smooth_tracks
 from smilereel.moments.story import tell_story
 from smilereel.moments.summary import summarise
 
@@ -232,3 +232,9 @@ def test_a_face_is_steady_unless_it_crosses_its_own_width_several_times_a_second
     outlines = np.c_[lefts, np.zeros(20), np.full((20, 2), 100)]
     steady = steadiness(np.zeros(20, int), times, outlines)
     assert steady[:9] == pytest.approx(1) and steady[12:] == pytest.approx(0.5)
+
+
+def test_a_window_spans_seconds_and_not_samples_where_a_skim_is_sparse_or_close():
+    times = np.r_[np.arange(20), 20 + np.arange(8) / 7.5, np.arange(22, 40)]
+    blinks = np.isin(np.arange(len(times)), [10, 24]).astype(float)
+    assert np.flatnonzero(rolling(blinks, times, 0.5, np.max)).tolist() == [10, 22, 23, 24, 25, 26]

@@ -5,7 +5,7 @@ import numpy as np
 from smilereel.arrays import Floats, Ints
 from smilereel.faces import boxes
 from smilereel.moments.presence import GroupScores, Sightings
-from smilereel.moments.smoothing import distance_to_nearest, half_window, rolling, runs
+from smilereel.moments.smoothing import distance_to_nearest, rolling, runs
 
 BLURRED = 0.04  # the sharpness at which a photo's face counts as half blurred
 SMEAR_SECONDS = 0.4  # a face is seldom sharp this soon after it is found, or before it is lost
@@ -63,8 +63,8 @@ def blink(faces: Sightings, times: Floats | None) -> Floats:
     shut = np.clip((faces.eyes_shut.astype(float) - 0.2) / 0.5, 0, 1)
     if times is not None:
         for rows in runs(faces.track):
-            half = half_window(times[faces.frame[rows]], BLINK_SECONDS)
-            shut[rows] = np.maximum(shut[rows], 0.9 * rolling(shut[rows], half, np.max))
+            nearby = rolling(shut[rows], times[faces.frame[rows]], BLINK_SECONDS, np.max)
+            shut[rows] = np.maximum(shut[rows], 0.9 * nearby)
     return np.asarray(shut)
 
 

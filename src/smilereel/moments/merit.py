@@ -5,7 +5,7 @@ import numpy as np
 from smilereel.arrays import Floats, Ints
 from smilereel.moments.looks import blink, blur, looks, per_frame
 from smilereel.moments.presence import GroupScores, Sightings
-from smilereel.moments.smoothing import half_window, rolling, runs
+from smilereel.moments.smoothing import rolling, runs
 
 HELD_SECONDS = 0.3  # a peak must last this long
 BLUR_COST, BLINK_COST = 0.4, 0.25  # the most that each takes, as a share of the score
@@ -17,10 +17,12 @@ def video_merit(times: Floats, shots: Ints, group: GroupScores, faces: Sightings
     """Rate each frame of a video. A face's blur is judged against the rest of its track."""
     faces = faces[faces.scored]
     steady = np.nan_to_num(_cautious(group, faces))
-    half = half_window(times, HELD_SECONDS)
+    shown_for = np.diff(times, append=times[-1:])
     for rows in runs(shots):
         # An opening, but never to nothing: in a video of glimpses, the best glimpse still wins.
-        held = rolling(rolling(steady[rows], half, np.min), half, np.max) * (len(rows) > half)
+        held = steady[rows] * (shown_for[rows].sum() > HELD_SECONDS / 2)
+        for reduce in (np.min, np.max):
+            held = rolling(held, times[rows], HELD_SECONDS, reduce)
         steady[rows] = 0.6 * held + 0.4 * steady[rows]
     return np.where(np.isnan(group.score), np.nan, _less_flaws(steady, group, faces, times))
 

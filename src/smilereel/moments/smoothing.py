@@ -7,6 +7,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from smilereel.arrays import Floats, Ints
 
+LONGEST_STEP = 1 / 7.5  # most of a skim's samples are a second apart, but those that matter are not
+BLOCK = 4096  # samples whose windows are held at once
+
 
 def runs(labels: Ints) -> Iterator[Ints]:
     """The rows of each label, in their own order."""
@@ -15,17 +18,23 @@ def runs(labels: Ints) -> Iterator[Ints]:
         yield from np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
 
 
-def half_window(times: Floats, seconds: float) -> int:
-    """How many samples reach half of `seconds` either side."""
-    return round(seconds / 2 / float(np.median(np.diff(times)))) if len(times) > 1 else 0
+def rolling(values: Floats, times: Floats, seconds: float, reduce: Callable[..., Floats]) -> Floats:
+    """Reduce the `seconds` around each sample. Across a gap, a sample stands in for the missing.
 
-
-def rolling(values: Floats, half: int, reduce: Callable[..., Floats]) -> Floats:
-    """Reflection at the ends keeps a glitch in the first or last sample from being repeated."""
-    half = min(half, len(values) - 1)
-    windows = sliding_window_view(np.pad(values, half, "reflect"), 2 * half + 1)
-    blocks = np.split(windows, range(4096, len(windows), 4096))
-    return np.concatenate([reduce(block, axis=1) for block in blocks])
+    Reflection at the ends keeps a glitch in the first or last sample from being repeated.
+    """
+    if len(values) < 2:
+        return values
+    step = min(float(np.median(np.diff(times))), LONGEST_STEP)
+    half = min(round(seconds / 2 / step), len(values) - 1)
+    near = sliding_window_view(np.pad(values, half, "reflect"), 2 * half + 1)
+    when = sliding_window_view(np.pad(times, half, "reflect", reflect_type="odd"), 2 * half + 1)
+    blocks = []
+    for start in range(0, len(values), BLOCK):
+        rows = slice(start, start + BLOCK)
+        is_near = np.abs(when[rows] - times[rows, None]) < (seconds + step) / 2 + 1e-3
+        blocks.append(reduce(np.where(is_near, near[rows], values[rows, None]), axis=1))
+    return np.concatenate(blocks)
 
 
 def smooth_tracks(tracks: Ints, times: Floats, values: Floats, seconds: float) -> Floats:
@@ -34,8 +43,8 @@ def smooth_tracks(tracks: Ints, times: Floats, values: Floats, seconds: float) -
     for track in runs(tracks) if seconds else ():
         breaks = np.flatnonzero(np.diff(times[track]) > 2 * seconds) + 1
         for rows in np.split(track, breaks):
-            half = half_window(times[rows], seconds)
-            smooth[rows] = rolling(rolling(smooth[rows], half, np.median), half, np.mean)
+            for reduce in (np.median, np.mean):
+                smooth[rows] = rolling(smooth[rows], times[rows], seconds, reduce)
     return smooth
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from smilereel.arrays import Bools, Column, Floats, Ints
 from smilereel.moments.likeness import BURST_PHOTOS, Likeness
-from smilereel.moments.smoothing import half_window, rolling, runs
+from smilereel.moments.smoothing import rolling, runs
 from smilereel.moments.summary import centroids
 
 NEAREST_SECONDS = 0.5
@@ -74,16 +74,16 @@ def _is_fair(looks: Floats, times: Floats, shots: Ints, scored: Bools) -> Bools:
     least = np.full(len(looks), np.inf)
     for shot in runs(shots[rows]):
         own = looks[rows[shot]]
-        best_nearby = rolling(own, half_window(times[rows[shot]], MOMENT_SECONDS), np.max)
+        best_nearby = rolling(own, times[rows[shot]], MOMENT_SECONDS, np.max)
         least[rows[shot]] = FAIR_IN_SHOT * np.maximum(np.quantile(own, 0.8), best_nearby)
     return np.asarray(looks >= np.maximum(least, FAIR_IN_VIDEO * np.quantile(looks[rows], 0.8)))
 
 
 def _held(times: Floats, scores: Floats, looks: Floats) -> Floats:
     """Prefer an expression that is held to one caught on its way, or just before a flaw."""
-    half = half_window(times, HELD_SECONDS)
-    change = rolling(np.nan_to_num(scores), half, np.ptp)
-    return np.asarray((0.25 + 0.75 * rolling(looks, half, np.min)) / (1 + change))
+    change = rolling(np.nan_to_num(scores), times, HELD_SECONDS, np.ptp)
+    worst_looks = rolling(looks, times, HELD_SECONDS, np.min)
+    return np.asarray((0.25 + 0.75 * worst_looks) / (1 + change))
 
 
 def _alike(frames: Mapping[str, Column], merit: Mapping[str, Column], row: int) -> Bools:
