@@ -10,22 +10,26 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
-from mlflow import MlflowClient
 
 import smilereel
 from helpers.cli import run
 from helpers.cli import smilereel as command
-from helpers.workspaces import background, champion, git, models, processes_in, publish, set_params
+from helpers.workspaces import (
+    background,
+    champion,
+    git,
+    models,
+    processes_in,
+    publish,
+    registry,
+    set_params,
+)
 from smilereel.config.params import Params
 from smilereel.labels.dataset import Dataset
 from smilereel.processes import free_port
 from smilereel.workspace.init import TEMPLATES, init_workspace, params_file
 
 CHECKOUT = Path(__file__).parents[1]
-
-
-def registry(root):
-    return MlflowClient(uri := f"sqlite:///{root}/mlflow.db", uri)
 
 
 def report(root, name):

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import smilereel
+from helpers.cli import COLD
 from helpers.cli import smilereel as command
 from helpers.media import write_video
 from helpers.shoots import Camera
@@ -152,7 +153,7 @@ def test_results_do_not_depend_on_the_workers(long_clip, full, smile_frames, tmp
 def test_no_worker_outlives_a_killed_command(long_clip, tmp_path):
     (tmp_path / "here").mkdir()
     arguments = ("score", long_clip, "--workers", 2, "--landmarks")
-    with background("smilereel", *arguments, cwd=tmp_path / "here") as (process, _):
+    with background("smilereel", *arguments, cwd=tmp_path / "here", **COLD) as (process, _):
         children = wait_until(process.children)
         process.kill()
         process.wait()

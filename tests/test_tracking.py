@@ -7,11 +7,10 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from mlflow import MlflowClient
 
 from helpers.cli import run
 from helpers.cli import smilereel as command
-from helpers.workspaces import champion, git, models, publish, set_params
+from helpers.workspaces import champion, git, models, publish, registry, set_params
 from smilereel.labels.dataset import Dataset
 from smilereel.pipeline import gate, train
 from smilereel.pipeline.ingest import ingest_labels
@@ -24,10 +23,6 @@ from smilereel.training import parts
 from smilereel.training.evaluate import evaluate
 from smilereel.workspace.init import init_workspace
 from smilereel.workspace.layout import Workspace
-
-
-def registry(root):
-    return MlflowClient(uri := f"sqlite:///{root}/mlflow.db", uri)
 
 
 def alias(root):

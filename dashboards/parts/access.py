@@ -40,9 +40,13 @@ def is_editor() -> bool:
     return person.is_editor(Workspace.current()) if person else not has_sign_in()
 
 
+def is_signed_out() -> bool:
+    return has_sign_in() and not visitor()
+
+
 def admit() -> None:
     """Stop a tab that was open when its sign-in ended. The guard lets no other get this far."""
-    if has_sign_in() and not visitor():
+    if is_signed_out():
         st.title("smilereel")
         st.warning("You are signed out, so nothing more is saved.")
         st.html('<a href="" role="button" target="_self">Sign in</a>')

@@ -77,7 +77,7 @@ def _failure(workspace: Workspace, path: Path, tickets: list[Ticket]) -> None:
 
 def _progress(workspace: Workspace, drawn: set[Path]) -> None:
     waiting = backlog.waiting(workspace)
-    if not drawn <= set(waiting) or not (access.visitor() or access.is_editor()):
+    if not drawn <= set(waiting) or access.is_signed_out():
         st.rerun()
     (path, tickets), *others = waiting.items()
     share = tickets[0].progress(workspace)

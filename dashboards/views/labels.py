@@ -40,7 +40,7 @@ def queue() -> None:
 
 @st.fragment(run_every=2)
 def progress() -> None:
-    if not (access.visitor() or access.is_editor()):
+    if access.is_signed_out():
         return
     if given := len(journal.entries(workspace, journal.Label)):
         st.caption(

@@ -48,9 +48,12 @@ class Call:
             raise SmilereelError("This video or album has changed or gone. Reload the page.")
         return listing.result
 
+    def visitor(self) -> visitors.Visitor | None:
+        return visitors.visitor_with(self.workspace, token_of(self.request, self.workspace))
+
     def who(self, editor: bool = False) -> str:
         """Name the caller, who must be the person that their page was drawn for."""
-        visitor = visitors.visitor_with(self.workspace, token_of(self.request, self.workspace))
+        visitor = self.visitor()
         drawn_for = unquote(self.request.headers.get("X-Smilereel", ""))
         if visitor is None or visitor.who != drawn_for:
             raise NotSignedInError("This browser has changed hands. Reload the page.")

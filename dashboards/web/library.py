@@ -12,12 +12,10 @@ from smilereel.reporting import catalogue, downloads
 from smilereel.reporting.catalogue import Catalogue
 from smilereel.reporting.places import shown_path
 from smilereel.review import study
-from smilereel.servers import visitors
 from smilereel.workspace import uploads
 from smilereel.workspace.layout import Workspace
 
 from .calls import Call, attachment, refusal, route
-from .guard import token_of
 
 
 async def upload(request: Request) -> Response:
@@ -56,7 +54,7 @@ def export(call: Call) -> Response:
 
 def ratings(call: Call) -> Response:
     workspace = call.workspace
-    visitor = visitors.visitor_with(workspace, token_of(call.request, workspace))
+    visitor = call.visitor()
     if not (visitor and visitor.is_editor(workspace) and study.has_left(workspace, visitor.who)):
         raise SmilereelError("The ratings are for editors who have finished rating.")
     table = study.ratings_table(workspace, Catalogue.of(workspace).results)

@@ -57,6 +57,12 @@ def champion(root):
     return Champion.of(Workspace(root)).version
 
 
+def registry(root):
+    from mlflow import MlflowClient  # every test loads this file, and few need MLflow
+
+    return MlflowClient(uri := f"sqlite:///{root}/mlflow.db", uri)
+
+
 def git(root, *arguments):
     identity = ("-c", "user.name=test", "-c", "user.email=test@localhost")
     return run("git", *identity, *arguments, cwd=root).stdout

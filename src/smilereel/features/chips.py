@@ -7,6 +7,8 @@ import numpy as np
 
 from smilereel.arrays import Bools, Floats, Image
 from smilereel.containers import Arrays
+from smilereel.faces.detections import Detections
+from smilereel.faces.fitters import Fitter
 from smilereel.faces.found import Faces, Landmarks
 from smilereel.geometry import CHIP, N_POINTS
 
@@ -39,6 +41,12 @@ class Chips(Arrays):
         """Take the reader's crops of faces that have no landmarks."""
         shapes = CHIP.base[None].repeat(len(crops), 0)
         return cls(crops, shapes, crops, np.zeros(len(crops), bool))
+
+    @classmethod
+    def in_boxes(cls, grey: Image, boxes: Floats, fitter: Fitter) -> Self:
+        """Align the faces that some boxes are known to hold, such as those of a result."""
+        faces = fitter.acquire(grey, Detections.of_boxes(boxes))
+        return cls.of(grey, faces, fitter.landmarks(grey, faces))
 
     @classmethod
     def of(cls, grey: Image, faces: Faces, landmarks: Landmarks) -> Self:

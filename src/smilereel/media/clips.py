@@ -39,7 +39,7 @@ def write_clip(
     path: Path, excerpts: Sequence[Excerpt], size: Size, rate: Fraction, draft: bool = False
 ) -> None:
     """Cut sound at the very times of the pictures. A draft is quick, and its sound as recorded."""
-    size = _even(size)
+    size = even(size)
     with _mp4(path, size, rate, draft) as (out, video):
         audio = out.add_stream("aac", SAMPLE_RATE, layout="stereo")
         frames = 0
@@ -49,7 +49,7 @@ def write_clip(
             samples = sound_of(excerpt, last - first)
             if not draft:
                 samples = faded(levelled(samples), FADE_SECONDS)
-            out.mux(audio.encode(_as_sound(samples, first)))
+            out.mux(audio.encode(as_sound(samples, first)))
             for picture in pictures_of(excerpt, count, rate, size):
                 picture.pts = frames
                 picture.time_base = 1 / rate
@@ -62,7 +62,7 @@ def write_video(path: Path, pictures: Iterable[tuple[float, Image]], like: Video
     """Write pictures at their own times, with the sound of the video that they were made from."""
     rest = iter(pictures)
     first = next(rest)
-    width, height = _even(like.size)
+    width, height = even(like.size)
     with _mp4(path, (width, height), like.rate, draft=False) as (out, video):
         video.codec_context.time_base = TICK
         audio = None
@@ -93,23 +93,30 @@ def _mp4(
         # FFmpeg would take a relative path such as 9:16/reel.mp4 to name a protocol.
         av.open(aside.absolute(), "w", options={"movflags": "faststart"}) as out,
     ):
-        video = out.add_stream("libx264", rate, quality)
-        video.width, video.height = size
-        video.pix_fmt = "yuv420p"
-        codec = video.codec_context
-        codec.colorspace = codec.color_primaries = codec.color_trc = BT709
-        yield out, video
+        yield out, add_h264(out, size, rate, quality)
 
 
-def _even(size: Size) -> Size:
+def add_h264(
+    out: OutputContainer, size: Size, rate: Fraction, options: dict[str, str]
+) -> av.VideoStream:
+    video = out.add_stream("libx264", rate, options)
+    video.width, video.height = size
+    video.pix_fmt = "yuv420p"
+    codec = video.codec_context
+    codec.colorspace = codec.color_primaries = codec.color_trc = BT709
+    return video
+
+
+def even(size: Size) -> Size:
+    """H.264 keeps colour at half size, so each side must divide by two."""
     return max(size[0] // 2 * 2, 2), max(size[1] // 2 * 2, 2)
 
 
 def _sound_from(path: Path, first: int, samples: int) -> av.AudioFrame:
-    return _as_sound(read_sound(path, first / SAMPLE_RATE, samples), first)
+    return as_sound(read_sound(path, first / SAMPLE_RATE, samples), first)
 
 
-def _as_sound(samples: Floats, first: int) -> av.AudioFrame:
+def as_sound(samples: Floats, first: int) -> av.AudioFrame:
     sound = av.AudioFrame.from_ndarray(samples, "fltp", "stereo")
     sound.sample_rate = SAMPLE_RATE
     sound.pts = first

@@ -9,7 +9,6 @@ import numpy as np
 
 from smilereel.errors import SmilereelError
 from smilereel.expressions import SMILE
-from smilereel.faces.detections import Detections
 from smilereel.features.chips import Chips
 from smilereel.media.picture import Picture
 from smilereel.reporting import playback
@@ -59,8 +58,5 @@ def _bests(result: Result, old: Model, new: Model) -> tuple[Best, Best]:
 
 def _mean_grade(result: Result, moment: Moment, picture: Picture, model: Model) -> float:
     faces = playback.faces_in(result, np.array([moment.frame])).dropna(subset=SMILE)
-    fitter = model.bundle.fitter()
-    boxes = faces[playback.BOX].to_numpy(np.float32)
-    found = fitter.acquire(picture.grey, Detections.of_boxes(boxes))
-    chips = Chips.of(picture.grey, found, fitter.landmarks(picture.grey, found))
+    chips = Chips.in_boxes(picture.grey, faces[playback.BOX].to_numpy(), model.bundle.fitter())
     return float(model.bundle.predict(chips, action_units=False, emotions=False)[SMILE].mean())

@@ -10,7 +10,7 @@ from fractions import Fraction
 import av
 
 from smilereel.errors import MediaError
-from smilereel.media.clips import BT709, Excerpt, pictures_of, sound_of
+from smilereel.media.clips import Excerpt, add_h264, as_sound, even, pictures_of, sound_of
 from smilereel.media.picture import within
 from smilereel.media.sound import SAMPLE_RATE
 from smilereel.reporting.playback import playing_rate
@@ -29,24 +29,20 @@ def stream(result: Result, start: int, seconds: int) -> Iterator[bytes]:
     if not result.report.size or start >= result.report.duration:
         raise MediaError("There is no video at that time.")
     rate = playing_rate(result)
-    width, height = (max(side // 2 * 2, 2) for side in within(result.report.size, LONGEST_SIDE))
+    size = even(within(result.report.size, LONGEST_SIDE))
     excerpt = Excerpt(result.source, start, min(seconds, result.report.duration - start))
     count = max(round(excerpt.seconds * rate), 1)
     quick = {"preset": "ultrafast", "tune": "zerolatency", "crf": "26", "g": str(rate)}
 
     sent = _Pipe()
     with av.open(sent, "w", "mp4", options=FRAGMENTED) as out:
-        video = out.add_stream("libx264", rate, quick | {"threads": "1"})
-        video.width, video.height, video.pix_fmt = width, height, "yuv420p"
-        codec = video.codec_context
-        codec.colorspace = codec.color_primaries = codec.color_trc = BT709
+        video = add_h264(out, size, Fraction(rate), quick | {"threads": "1"})
         audio = out.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
         samples = sound_of(excerpt, count * SAMPLE_RATE // rate)
-        pictures = pictures_of(excerpt, count, Fraction(rate), (width, height))
+        pictures = pictures_of(excerpt, count, Fraction(rate), size)
         for index, picture in enumerate(pictures):
             first, last = (n * SAMPLE_RATE // rate for n in (index, index + 1))
-            sound = av.AudioFrame.from_ndarray(samples[:, first:last].copy(), "fltp", "stereo")
-            sound.sample_rate, sound.pts = SAMPLE_RATE, first
+            sound = as_sound(samples[:, first:last].copy(), first)
             picture.pts, picture.time_base = index, Fraction(1, rate)
             # The encoder's lead-in comes before time 0, and would push the pictures late.
             out.mux([packet for packet in audio.encode(sound) if (packet.pts or 0) >= 0])

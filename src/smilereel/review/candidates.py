@@ -16,8 +16,9 @@ from smilereel.media.photo import Photo
 from smilereel.models.bundle import Bundle
 from smilereel.results.pictures import pictures_at
 from smilereel.results.result import Moment, Result
-from smilereel.review.faces import Box, Sighting, cut_out
+from smilereel.review.faces import Sighting, cut_out
 from smilereel.review.informative import looks_of
+from smilereel.review.journal import Box
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
 

@@ -11,11 +11,10 @@ from smilereel.arrays import Image
 from smilereel.faces import boxes
 from smilereel.media.picture import jpeg, resize, scaled
 from smilereel.results.result import Moment, Result
-from smilereel.review.journal import Answer, Label, entries
+from smilereel.review.journal import Answer, Box, Label, entries
 from smilereel.storage import files
 from smilereel.workspace.layout import Workspace
 
-Box = tuple[float, float, float, float]
 CONTEXT, LARGEST_FACE = 0.6, 200  # face sizes kept around the box; pixels
 CROPS = "faces"
 A = TypeVar("A", bound=Answer)

@@ -7,7 +7,6 @@ import numpy as np
 
 from smilereel.errors import SmilereelError
 from smilereel.expressions import SMILE
-from smilereel.faces.detections import Detections
 from smilereel.faces.fitters import Fitter
 from smilereel.features.chips import Chips
 from smilereel.models.bundle import STARTERS, Bundle
@@ -70,8 +69,7 @@ def _with_faces(result: Result, approved: list[Moment], fitter: Fitter) -> Itera
     for moment, picture in pictures_at(result, list({*approved, *others})):
         result.check_source(moment)
         boxes = faces.loc[faces["frame"] == moment.frame, ["x", "y", "width", "height"]]
-        found = fitter.acquire(picture.grey, Detections.of_boxes(boxes.to_numpy(np.float32)))
-        chips[moment] = Chips.of(picture.grey, found, fitter.landmarks(picture.grey, found))
+        chips[moment] = Chips.in_boxes(picture.grey, boxes.to_numpy(), fitter)
     for moment in approved:
         name = moment.photo or f"{result.source.name} at {clock(moment.time)}"
         yield Approval(name, chips[moment], [chips[other] for other in others])

@@ -16,7 +16,7 @@ USUAL = 0.9  # footage is unusual only if it fares worse than this share of the 
 
 
 @dataclass(frozen=True)
-class Tally:
+class FaceCounts:
     """The faces in some results."""
 
     found: int
@@ -38,9 +38,9 @@ class Tally:
         return self.unsure / self.scored if self.scored else 0.0
 
 
-SIGNS: dict[str, Callable[[Tally], float]] = {
-    "could not grade": Tally.unscored_share,
-    "was unsure of": Tally.unsure_share,
+SIGNS: dict[str, Callable[[FaceCounts], float]] = {
+    "could not grade": FaceCounts.unscored_share,
+    "was unsure of": FaceCounts.unsure_share,
 }
 
 
@@ -49,17 +49,17 @@ class Drift:
     """Newly scored footage, beside its reference: the workspace's earlier results."""
 
     videos: int
-    new: Tally
-    reference: Tally
+    new: FaceCounts
+    reference: FaceCounts
     alarms: list[str]
 
     def figures(self) -> dict[str, float]:
         """Give the numbers that MLflow and the run's record keep."""
         figures = {"videos": self.videos, "faces": self.new.found, "alarm": float(any(self.alarms))}
-        for prefix, tally in (("", self.new), ("reference_", self.reference)):
-            if tally.found:
-                figures[f"{prefix}coverage"] = 1 - tally.unscored_share()
-                figures[f"{prefix}unsure_share"] = tally.unsure_share()
+        for prefix, counts in (("", self.new), ("reference_", self.reference)):
+            if counts.found:
+                figures[f"{prefix}coverage"] = 1 - counts.unscored_share()
+                figures[f"{prefix}unsure_share"] = counts.unsure_share()
         return figures
 
 
@@ -68,26 +68,26 @@ def measure_drift(workspace: Workspace, reports: Sequence[Report]) -> Drift:
     fresh = {report.source_digest for report in reports}
     earlier = [each for each in _saved_reports(workspace) if each.source_digest not in fresh]
     same_model = [report for report in earlier if report.model_digest == reports[0].model_digest]
-    if Tally.of(same_model).found >= FEWEST_FACES:
+    if FaceCounts.of(same_model).found >= FEWEST_FACES:
         earlier = same_model
     alarms = find_alarms(reports, earlier, workspace.params.rescore.drift_margin)
-    return Drift(len(reports), Tally.of(reports), Tally.of(earlier), alarms)
+    return Drift(len(reports), FaceCounts.of(reports), FaceCounts.of(earlier), alarms)
 
 
 def find_alarms(reports: Sequence[Report], earlier: Sequence[Report], margin: float) -> list[str]:
     """Name each share that is worse than its reference by `margin`, and is unusual for it."""
-    new = Tally.of(reports)
-    reference = Tally.of(earlier)
+    new = FaceCounts.of(reports)
+    reference = FaceCounts.of(earlier)
     if min(new.found, reference.found) < FEWEST_FACES:
         return []
-    each = [Tally.of([report]) for report in earlier if report.faces]
+    each = [FaceCounts.of([report]) for report in earlier if report.faces]
     alarms = []
     for words, share in SIGNS.items():
         # Weighted by faces, so that one lone photo that was not graded does not set the limit.
         usual = np.quantile(
-            [share(tally) for tally in each],
+            [share(counts) for counts in each],
             USUAL,
-            weights=[tally.found for tally in each],
+            weights=[counts.found for counts in each],
             method="inverted_cdf",
         )
         if share(new) > max(share(reference) + margin, usual):
