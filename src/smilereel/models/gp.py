@@ -12,6 +12,8 @@ from smilereel.arrays import Floats, Ints
 from smilereel.models.marginal_likelihood import log_marginal_likelihood
 from smilereel.models.posterior import ROWS_AT_ONCE, Posterior, squared_exponential
 
+POOL = 6000  # the most rows that inducing points are picked from, as each pick reads them all
+
 
 class GaussianProcessARD(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """A GP whose length scales, signal and noise maximise the marginal likelihood.
@@ -45,7 +47,8 @@ class GaussianProcessARD(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         X, y = validate_data(self, X, y, y_numeric=True, dtype=float)
         offset = float(y.mean()) if self.centre else 0.0
         y = y - offset
-        tuning = np.random.default_rng(self.random_state).permutation(len(X))[: self.n_tuning]
+        shuffled = np.random.default_rng(self.random_state).permutation(len(X))
+        tuning = shuffled[: self.n_tuning]
         self.theta_, self.n_iter_ = self._tune(X[tuning], y[tuning])
         signal, noise = np.exp(self.theta_[[0, -1]])
         length_scales = np.exp(self.theta_[1:-1])
@@ -53,7 +56,8 @@ class GaussianProcessARD(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if self.n_inducing is None or self.n_inducing >= len(X):
             support, (weights, whitener) = scaled, _exact(scaled, y, signal, noise)
         else:
-            support = scaled[_least_explained(scaled, self.n_inducing)]
+            pool = scaled[np.sort(shuffled[: max(POOL, self.n_inducing)])]
+            support = pool[_least_explained(pool, self.n_inducing)]
             weights, whitener = _projected(scaled, y, support, signal, noise)
         self.posterior_ = Posterior(
             length_scales=length_scales,
@@ -124,10 +128,11 @@ def _projected(
 def _least_explained(inputs: Floats, count: int) -> Ints:
     """Pick, one by one, the input that those picked so far explain worst: a pivoted Cholesky."""
     unexplained, factor = np.ones(len(inputs)), np.zeros((count, len(inputs)))
+    half_norms = 0.5 * np.square(inputs).sum(1)
     picked: list[int] = []
     while len(picked) < count and unexplained.max() > 1e-6:
         step, pick = len(picked), int(unexplained.argmax())
-        column = squared_exponential(inputs, inputs[[pick]], 1)[:, 0]
+        column = np.exp(inputs @ inputs[pick] - half_norms - half_norms[pick])
         factor[step] = (column - factor[:step, pick] @ factor[:step]) / np.sqrt(unexplained[pick])
         unexplained -= factor[step] ** 2
         picked.append(pick)
