@@ -242,6 +242,8 @@ def test_browser_plays_with_the_curve_on_one_clock(first, here, new):
     first.keyboard.press("c")
     first.keyboard.type("Nice one\n")
     expect(first.get_by_test_id("stText").get_by_text("Nice one")).to_be_visible()
+    has_comment = "player => player.props.marks.some(mark => mark.kind === 'comment')"
+    first.wait_for_function(has_comment, arg=player.element_handle())
     first.keyboard.press("p")
     expect(player).to_have_attribute("data-time", "32.2")
     first.keyboard.press("n")

@@ -125,15 +125,14 @@ def _shortlist(result: Result) -> pd.DataFrame:
     is_hidden = faces.reindex(columns=["unscored"])["unscored"] == unscored.HIDDEN
     faces = faces.assign(second=faces["time"] // 1)[faces["smile"].notna() | is_hidden]
     faces = faces.sample(frac=1, random_state=0)
-    random = faces.drop_duplicates(["face_id", "second"])[:RANDOM]
-    by_doubt = faces.dropna(subset="smile").sort_values("smile_std", ascending=False)
-    hidden = faces[faces["smile"].isna()].drop_duplicates("face_id")[:HIDDEN]
-    ordered = [
-        random.assign(random=True),
-        hidden.assign(random=False),
-        by_doubt.assign(random=False),
-    ]
-    return pd.concat(ordered).drop_duplicates(["face_id", "second"])[: RANDOM + DOUBTFUL]
+    apart = ["face_id", "second"]
+    random = faces.drop_duplicates(apart)[:RANDOM]
+    rest = faces[~faces.set_index(apart).index.isin(random.set_index(apart).index)]
+    hidden = rest[rest["smile"].isna()].drop_duplicates("face_id")[:HIDDEN]
+    by_doubt = rest.dropna(subset="smile").sort_values("smile_std", ascending=False)
+    doubtful = pd.concat([hidden, by_doubt]).drop_duplicates(apart)
+    ordered = pd.concat([random.assign(random=True), doubtful.assign(random=False)])
+    return ordered[: RANDOM + DOUBTFUL]
 
 
 def _first_sight(crop: bytes, box: Box, bundle: Bundle) -> dict[str, Any]:
