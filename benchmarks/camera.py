@@ -4,24 +4,14 @@ import json
 import os
 import shutil
 import sys
-import time
-from statistics import geometric_mean
 
 from benchmarks import camera_footage, footage
-from benchmarks.common import CLIPS, SHARED, SMILEREEL, peer, run, scratch, timed
+from benchmarks.common import CLIPS, SMILEREEL, run, scratch, timed
 from benchmarks.speed import decode
 from smilereel.results.result import Result, result_folders
 from smilereel.selects.ranking import highlights_of
 
 LEAST_PEAK, WITHIN = 2.5, 0.3
-MINUTES = {  # below data/media, with the most faces in each
-    "A video call": ("unposed/single_girl_video_call.mp4", 1),
-    "A woman at a window": ("unposed/single_woman_profile_window.mp4", 1),
-    "Reading to a toddler": ("unposed/group2_reading_to_toddler.mp4", 2),
-    "An old film": ("unposed/group3_bw_film_profiles.mp4", 3),
-    "An action film": ("clips/cuts_tears_of_steel.webm", 2),
-    "A selfie": ("clips/group2_selfie_portrait_50fps.mp4", 2),
-}
 # The command, noting how long it spends in the tasks that workers would share.
 WITH_A_STOPWATCH = """
 import atexit, pathlib, sys, time
@@ -100,36 +90,6 @@ def against_one_core(video, folder):
     return rows
 
 
-def against_mediapipe(folder):
-    rows = [(
-        "The whole command on", "MediaPipe, s", "Its faces", "smilereel, s", "Its faces",
-        "Ratio",
-    )]  # fmt: skip
-    ratios, like_for_like = [], []
-    for name, (clip, faces) in MINUTES.items():
-        path = CLIPS.parent / clip
-        if footage.seconds_of(path) < 55:
-            path = footage.looped(path, folder / path.name, 55)
-        start = time.perf_counter()
-        [found] = peer(SHARED / "peers/mediapipe_peer.py", "--faces", str(faces), path)
-        theirs = time.perf_counter() - start
-        cost, result = score(path, folder)
-        ratios.append(theirs / cost.seconds)
-        if found["faces"] > result.report.faces / 2:
-            like_for_like.append(ratios[-1])
-        rows.append((
-            "{}, {}x{}".format(name, *result.report.size),
-            f"{theirs:.1f}",
-            f"{found['faces']:,}",
-            f"{cost.seconds:.1f}",
-            f"{result.report.faces:,}",
-            f"{ratios[-1]:.1f}x",
-        ))  # fmt: skip
-    means = {"Geometric mean": ratios, "Where MediaPipe finds most faces": like_for_like}
-    blank = [""] * 4
-    return [*rows, *((name, *blank, f"{geometric_mean(of):.1f}x") for name, of in means.items())]
-
-
 def tables():
     hd = camera_footage.recording(
         "1080p.mp4", camera_footage.TWO_MINUTES, camera_footage.H264_1080P
@@ -140,8 +100,4 @@ def tables():
             "10 minutes of 1080p H.264": footage.looped(hd, folder / "1080p.mp4", 600),
             "1 minute of 4K HEVC": footage.looped(uhd, folder / "4k.mp4", 60),
         }
-        return [
-            against_decoding(recordings, folder),
-            against_one_core(hd, folder),
-            against_mediapipe(folder),
-        ]
+        return [against_decoding(recordings, folder), against_one_core(hd, folder)]

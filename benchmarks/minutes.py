@@ -18,19 +18,35 @@ UNTUNED = {  # with the faces in each, which gives MediaPipe its best speed
     "group4_meeting_neutral_720p60.mp4": 4,
     "crowd_small_faces_1080p.mp4": 5,
 }
+TUNED = {
+    "single_girl_video_call.mp4": 1,
+    "single_woman_profile_window.mp4": 1,
+    "group2_reading_to_toddler.mp4": 2,
+    "group2_selfie_portrait_50fps.mp4": 2,
+    "group3_bw_film_profiles.mp4": 3,
+    "cuts_tears_of_steel.webm": 2,
+}
+SECONDS = 55
+
+
+def table(title, clips, folder):
+    rows = [(title, "Frames a second: ours; MediaPipe", "Faces a frame: ours; MediaPipe", "Ratio")]
+    ratios = []
+    for name, faces in clips.items():
+        [clip] = CLIPS.parent.rglob(name)
+        [theirs] = peer(SHARED / "peers/mediapipe_peer.py", "--faces", str(faces), clip)
+        if footage.seconds_of(clip) < SECONDS:
+            clip = footage.looped(clip, folder / name, SECONDS)
+        cost, report = score(clip, folder)
+        rate = report.frames / cost.seconds
+        ratios.append(rate / theirs["fps"])
+        found = report.faces_scored / report.frames, theirs["faces"] / theirs["frames"]
+        rates = f"{rate:.0f}; {theirs['fps']:.0f}"
+        rows.append((name, rates, "{:.1f}; {:.1f}".format(*found), f"{ratios[-1]:.1f}x"))
+    return [*rows, ("**Geometric mean**", "", "", f"**{geometric_mean(ratios):.1f}x**")]
 
 
 def tables():
-    rows = [("Clip", "Frames a second: ours; MediaPipe", "Faces a frame: ours; MediaPipe", "Ratio")]
-    ratios = []
     with scratch() as folder:
         score(CLIPS / "no_face.mp4", folder)  # so that the first clip does not fill the caches
-        for clip, faces in UNTUNED.items():
-            [theirs] = peer(SHARED / "peers/mediapipe_peer.py", "--faces", str(faces), CLIPS / clip)
-            cost, report = score(footage.looped(CLIPS / clip, folder / clip, 56), folder)
-            rate = report.frames / cost.seconds
-            ratios.append(rate / theirs["fps"])
-            found = report.faces_scored / report.frames, theirs["faces"] / theirs["frames"]
-            rates = f"{rate:.0f}; {theirs['fps']:.0f}"
-            rows.append((clip, rates, "{:.1f}; {:.1f}".format(*found), f"{ratios[-1]:.1f}x"))
-    return [[*rows, ("**Geometric mean**", "", "", f"**{geometric_mean(ratios):.1f}x**")]]
+        return [table("Never profiled on", UNTUNED, folder), table("Profiled on", TUNED, folder)]
