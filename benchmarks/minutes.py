@@ -27,11 +27,12 @@ TUNED = {
     "cuts_tears_of_steel.webm": 2,
 }
 SECONDS = 55
+LEAST_FOUND = 0.5  # faces a frame; where MediaPipe finds none, it skips its landmarks and its smile
 
 
 def table(title, clips, folder):
     rows = [(title, "Frames a second: ours; MediaPipe", "Faces a frame: ours; MediaPipe", "Ratio")]
-    ratios = []
+    ratios, comparable = [], []
     for name, faces in clips.items():
         [clip] = CLIPS.parent.rglob(name)
         [theirs] = peer(SHARED / "peers/mediapipe_peer.py", "--faces", str(faces), clip)
@@ -41,9 +42,15 @@ def table(title, clips, folder):
         rate = report.frames / cost.seconds
         ratios.append(rate / theirs["fps"])
         found = report.faces_scored / report.frames, theirs["faces"] / theirs["frames"]
+        if theirs["faces"] >= LEAST_FOUND * theirs["frames"]:
+            comparable.append(ratios[-1])
         rates = f"{rate:.0f}; {theirs['fps']:.0f}"
         rows.append((name, rates, "{:.1f}; {:.1f}".format(*found), f"{ratios[-1]:.1f}x"))
-    return [*rows, ("**Geometric mean**", "", "", f"**{geometric_mean(ratios):.1f}x**")]
+    means = {"where MediaPipe finds faces": comparable, "of all": ratios}
+    return rows + [
+        (f"**Geometric mean {which}**", "", "", f"**{geometric_mean(some):.1f}x**")
+        for which, some in means.items()
+    ]
 
 
 def tables():

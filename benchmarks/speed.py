@@ -39,16 +39,24 @@ WAYS = {
 }
 
 
+def one_round(clip, faces):
+    """Frames a second, each way."""
+    [theirs] = peer(SHARED / "peers/mediapipe_peer.py", "--faces", str(faces), CLIPS / clip)
+    ours = {
+        name: theirs["frames"] / timed(partial(way, CLIPS / clip)) for name, way in WAYS.items()
+    }
+    return {"MediaPipe": theirs["fps"]} | ours
+
+
 def tables():
     for way in WAYS.values():
         way(CLIPS / "single_onset_apex_2s.mp4")  # the peer is not timed loading its model either
-    rates = {name: [] for name in ("MediaPipe", *WAYS)}
-    for clip, faces in THREE.items():
-        [measured] = peer(SHARED / "peers/mediapipe_peer.py", "--faces", str(faces), CLIPS / clip)
-        rates["MediaPipe"].append(measured["fps"])
-        for name, way in WAYS.items():
-            seconds = median(timed(partial(way, CLIPS / clip)) for _ in range(ROUNDS))
-            rates[name].append(measured["frames"] / seconds)
+    # The ways take turns, so that a busy moment on the machine does not fall on one of them.
+    rounds = [[one_round(*clip) for clip in THREE.items()] for _ in range(ROUNDS)]
+    rates = {
+        name: [median(each[name] for each in of_clip) for of_clip in zip(*rounds, strict=True)]
+        for name in ("MediaPipe", *WAYS)
+    }
 
     rows = [
         ("Frames a second (times MediaPipe)", "Friends, 720p", "Office", "Single", "Geometric mean")
