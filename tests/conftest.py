@@ -5,6 +5,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import certifi
 import pytest
 from filelock import FileLock
 
@@ -20,6 +21,7 @@ from smilereel.media.photo import Photo
 from smilereel.models.bundle import STARTERS, Bundle
 from smilereel.processes import free_port
 from smilereel.samples import fetch_samples
+from smilereel.servers.prefect_server import ONLY_RECORDING
 from smilereel.workspace.init import init_workspace
 
 
@@ -54,6 +56,15 @@ def outside_the_checkout(tmp_path_factory):
     os.chdir(tmp_path_factory.mktemp("cwd"))
     yield
     os.chdir(before)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_certificate(tmp_path_factory):
+    """Each Prefect client loads every authority's certificate, though these servers speak HTTP."""
+    first, end, _ = certifi.contents().partition("-----END CERTIFICATE-----")
+    path = tmp_path_factory.mktemp("tls") / "first.pem"
+    path.write_text(first + end)
+    os.environ["PREFECT_API_SSL_CERT_FILE"] = str(path)
 
 
 @pytest.fixture(scope="session")
@@ -176,6 +187,7 @@ def prefect_api(tmp_path_factory):
         PREFECT_SERVER_DATABASE_CONNECTION_URL="sqlite+aiosqlite:///:memory:",
         PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false",
         PREFECT_SERVER_UI_ENABLED="false",
+        **ONLY_RECORDING,
     ):
         yield {"PREFECT_API_URL": url, "PREFECT_HOME": str(home)}
 

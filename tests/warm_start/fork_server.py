@@ -16,12 +16,14 @@ from contextlib import suppress
 from importlib import import_module
 
 LIBRARIES = """
-    av cv2 distributed dvc.cli dvc.repo matplotlib.backends.backend_agg matplotlib.figure
-    mlflow.pyfunc mlflow.store.model_registry.sqlalchemy_store
-    mlflow.store.tracking.sqlalchemy_store networkx numba onnx onnxruntime pandas prefect.main
-    prefect.server.api.server pyarrow.parquet scipy.stats sklearn.cross_decomposition
-    sklearn.decomposition sklearn.model_selection sklearn.svm streamlit uvicorn
-    loky pillow_heif PIL.ImageDraw prefect.flow_engine ruamel.yaml typer
+    av cv2 distributed dvc.cli.parser dvc.repo.index dvc.repo.open_repo dvc.repo.plots dvc.scm git
+    loky matplotlib.backends.backend_agg matplotlib.figure mlflow.cli mlflow.pyfunc
+    mlflow.store.model_registry.sqlalchemy_store mlflow.store.tracking.sqlalchemy_store networkx
+    numba.cpython.charseq numba.typed.typedlist onnx onnxruntime pandas pillow_heif PIL.ImageDraw
+    prefect.flow_engine prefect.main prefect.server.api.server prefect.task_engine
+    prefect.utilities.visualization pyarrow.dataset pyarrow.parquet ruamel.yaml scipy.cluster
+    scipy.stats sklearn.cross_decomposition sklearn.decomposition sklearn.model_selection
+    sklearn.svm streamlit typer uvicorn
     smilereel.cli.app smilereel.flows.retrain smilereel.forget.erase smilereel.pipeline.train
     smilereel.registry.mirror smilereel.scoring.api smilereel.selects.export smilereel.training.gate
 """

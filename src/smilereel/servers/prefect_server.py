@@ -14,6 +14,12 @@ from smilereel.servers.addresses import Addresses
 from smilereel.workspace.layout import Workspace
 
 API_URL = "PREFECT_API_URL"
+_UPKEEP = (
+    "CANCELLATION_CLEANUP", "CLEANUP_RECONCILER", "FOREMAN", "LATE_RUNS", "PAUSE_EXPIRATIONS",
+    "REPOSSESSOR", "SCHEDULER", "TRIGGERS",
+)  # fmt: skip
+# A server that only records runs needs no services that poll for schedules, workers or automations.
+ONLY_RECORDING = {f"PREFECT_SERVER_SERVICES_{service}_ENABLED": "false" for service in _UPKEEP}
 
 
 def is_running(workspace: Workspace) -> bool:
@@ -54,12 +60,12 @@ def started(workspace: Workspace, port: int, schedules: bool) -> Iterator[Server
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(workspace.state / "prefect/ui"),
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
-        "PREFECT_SERVER_SERVICES_SCHEDULER_ENABLED": str(schedules),
         "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "10",
     }
     module = ["prefect", "server", "start", "--host", LOOPBACK, "--port", str(port)]
     if not schedules:  # the same app, without the command's second Python
         module = ["uvicorn", "--factory", "prefect.server.api.server:create_app", *module[3:]]
+        settings |= ONLY_RECORDING
     name = "Prefect" if schedules else "Temporary Prefect"
     with ExitStack() as stack:
         with FileLock(workspace.state / "prefect.lock"):  # two would migrate the database at once
