@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from smilereel.moments import group
-from smilereel.moments.looks import looks, steadiness
+from smilereel.moments.looks import looks_of, steadiness
 from smilereel.moments.merit import video_merit
 from smilereel.moments.presence import Sightings, group_scores, through_gaps
 from smilereel.moments.smoothing import rolling, smooth_tracks
@@ -89,7 +89,8 @@ def group_of(times, faces):
 
 def apex_of(*people, **flaws):
     times, faces = sightings(*people, **flaws)
-    merit = video_merit(times, np.zeros(len(times), int), group_of(times, faces), faces)
+    group, shots = group_of(times, faces), np.zeros(len(times), int)
+    merit = video_merit(times, shots, group, faces, looks_of(group, faces, times))
     return np.nanargmax(merit)
 
 
@@ -169,8 +170,8 @@ def story(*people, length=5, shots=None, **flaws):
     frames = {"time": times, "shot": shots, "n_faces": counts}
     frames |= {"group": scores.score, "group_std": scores.std}
     merit = {
-        "merit": video_merit(times, shots, scores, faces),
-        "looks": looks(scores, faces, times),
+        "merit": video_merit(times, shots, scores, faces, looks_of(scores, faces, times)),
+        "looks": looks_of(scores, faces, times).overall,
     }
     return tell_story(frames, merit, length)
 

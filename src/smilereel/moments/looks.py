@@ -1,5 +1,7 @@
 """How well each frame shows its people, from 0 to 1, whatever their expressions."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from smilereel.arrays import Floats, Ints
@@ -15,13 +17,23 @@ CLEAR_CONTRAST = 20  # grey levels; a face with less is lost in the dark or in g
 CLEAR_SIZE = 30  # pixels between the eyes
 
 
-def looks(group: GroupScores, faces: Sightings, times: Floats | None) -> Floats:
+class Looks(NamedTuple):
+    """A value for each frame."""
+
+    blur: Floats
+    blink: Floats
+    overall: Floats
+
+
+def looks_of(group: GroupScores, faces: Sightings, times: Floats | None) -> Looks:
     """Rate a video's frames, or with no `times` an album's photos, each by itself."""
     faces = faces[faces.scored]
-    each = (1 - 0.6 * blur(faces, times)) * (1 - 0.8 * blink(faces, times)) * faces.clarity
+    blurs, blinks = _blur(faces, times), _blink(faces, times)
+    each = (1 - 0.6 * blurs) * (1 - 0.8 * blinks) * faces.clarity
     each *= 1 - 0.2 * faces.eyes_shut  # among open eyes, the more surely open
     each *= np.sqrt(np.minimum(faces.size / CLEAR_SIZE, 1))
-    return group.heard * per_frame(faces, each, len(group.score))
+    blur, blink, shown = (per_frame(faces, of, len(group.score)) for of in (blurs, blinks, each))
+    return Looks(blur, blink, group.heard * shown)
 
 
 def clarity(contrast: Floats, hidden: Floats) -> Floats:
@@ -39,7 +51,7 @@ def steadiness(tracks: Ints, times: Floats, outlines: Floats) -> Floats:
     return 1 / (1 + (speeds / SMEARING_SPEED) ** 2)
 
 
-def blur(faces: Sightings, times: Floats | None) -> Floats:
+def _blur(faces: Sightings, times: Floats | None) -> Floats:
     """From 0 to 1. In a video, a face is judged against the rest of its track."""
     if times is None:
         return np.asarray(1 / (1 + (faces.sharpness / BLURRED) ** 2))
@@ -58,7 +70,7 @@ def _seconds_from_loss(frames: Ints, times: Floats) -> Floats:
     return distance_to_nearest(times[frames], np.r_[-np.inf, times[without]])
 
 
-def blink(faces: Sightings, times: Floats | None) -> Floats:
+def _blink(faces: Sightings, times: Floats | None) -> Floats:
     """From 0 to 1. Laughter narrows eyes a little, which does not count."""
     shut = np.clip((faces.eyes_shut.astype(float) - 0.2) / 0.5, 0, 1)
     if times is not None:

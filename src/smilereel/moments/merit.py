@@ -3,7 +3,7 @@
 import numpy as np
 
 from smilereel.arrays import Floats, Ints
-from smilereel.moments.looks import blink, blur, looks, per_frame
+from smilereel.moments.looks import Looks, per_frame
 from smilereel.moments.presence import GroupScores, Sightings
 from smilereel.moments.smoothing import rolling, runs
 
@@ -13,9 +13,10 @@ LOOKS_COST = 0.4  # in stages, so that it decides where nobody smiles and a shar
 CAUTION = 0.5  # standard deviations taken off, as the maximum of noisy grades favours the noise
 
 
-def video_merit(times: Floats, shots: Ints, group: GroupScores, faces: Sightings) -> Floats:
-    """Rate each frame of a video. A face's blur is judged against the rest of its track."""
-    faces = faces[faces.scored]
+def video_merit(
+    times: Floats, shots: Ints, group: GroupScores, faces: Sightings, looks: Looks
+) -> Floats:
+    """Rate each frame of a video, in which a smile must last to count in full."""
     steady = np.nan_to_num(_cautious(group, faces))
     shown_for = np.diff(times, append=times[-1:])
     for rows in runs(shots):
@@ -24,17 +25,17 @@ def video_merit(times: Floats, shots: Ints, group: GroupScores, faces: Sightings
         for reduce in (np.min, np.max):
             held = rolling(held, times[rows], HELD_SECONDS, reduce)
         steady[rows] = 0.6 * held + 0.4 * steady[rows]
-    return np.where(np.isnan(group.score), np.nan, _less_flaws(steady, group, faces, times))
+    return np.where(np.isnan(group.score), np.nan, _less_flaws(steady, looks))
 
 
-def album_merit(group: GroupScores, faces: Sightings) -> Floats:
+def album_merit(group: GroupScores, faces: Sightings, looks: Looks) -> Floats:
     """Rate each photo by itself alone, so that no other photo in its album changes its merit."""
-    faces = faces[faces.scored]
-    return _less_flaws(_cautious(group, faces), group, faces, None)
+    return _less_flaws(_cautious(group, faces), looks)
 
 
 def _cautious(group: GroupScores, faces: Sightings) -> Floats:
     """Lower the score for doubt, and for the people present whose smiles were not read."""
+    faces = faces[faces.scored]
     n_frames = len(group.score)
     sure = np.maximum(
         group.score - CAUTION * per_frame(faces, faces.std, n_frames), group.score / 2
@@ -42,10 +43,7 @@ def _cautious(group: GroupScores, faces: Sightings) -> Floats:
     return np.asarray(sure * np.sqrt(group.heard))
 
 
-def _less_flaws(
-    score: Floats, group: GroupScores, faces: Sightings, times: Floats | None
-) -> Floats:
+def _less_flaws(score: Floats, looks: Looks) -> Floats:
     """Take off a share for blur and shut eyes, and a little for any other flaw in its looks."""
-    costs = BLUR_COST * blur(faces, times) + BLINK_COST * blink(faces, times)
-    kept = 1 - per_frame(faces, costs, len(score))
-    return score * kept - LOOKS_COST * (1 - looks(group, faces, times))
+    kept = 1 - BLUR_COST * looks.blur - BLINK_COST * looks.blink
+    return score * kept - LOOKS_COST * (1 - looks.overall)

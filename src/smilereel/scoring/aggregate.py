@@ -62,12 +62,13 @@ def aggregate(measured: Measurements, settings: ScoreSettings, album: bool) -> T
     else:
         members = presence.through_gaps(frames.time, frames.shot, sightings)
     scores = presence.group_scores(members, sightings, len(frames), settings.alpha, settings.beta)
+    frame_looks = looks.looks_of(scores, sightings, None if album else frames.time)
     if as_published:
         merits = scores.score
     elif album:
-        merits = merit.album_merit(scores, sightings)
+        merits = merit.album_merit(scores, sightings, frame_looks)
     else:
-        merits = merit.video_merit(frames.time, frames.shot, scores, sightings)
+        merits = merit.video_merit(frames.time, frames.shot, scores, sightings, frame_looks)
 
     weights = group.face_weights(
         row[scored], faces.size[scored], faces.off_centre[scored], settings.alpha, settings.beta
@@ -90,7 +91,7 @@ def aggregate(measured: Measurements, settings: ScoreSettings, album: bool) -> T
     merit_table: Table = {
         "frame": frames.number,
         "merit": merits.round(DECIMALS),
-        "looks": looks.looks(scores, sightings, None if album else frames.time).round(3),
+        "looks": frame_looks.overall.round(3),
         "palette": frames.palette,
     }
     if album:
