@@ -75,7 +75,7 @@ def url(here):
 def browser(chromium):
     with sync_playwright() as driver:
         alias = "--host-resolver-rules=MAP elsewhere.test 127.0.0.1"
-        yield driver.chromium.launch(executable_path=chromium, args=[alias])
+        yield driver.chromium.launch(executable_path=chromium, args=[alias, "--disable-gpu"])
 
 
 def person(browser, url, name):

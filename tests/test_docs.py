@@ -44,7 +44,8 @@ def test_the_examples_run(crying_then_smiling, short_smile, group_photo, tmp_pat
     (tmp_path / "labels.csv").write_text(*blocks("csv"))
     said = "".join(run("sh", "-ec", code, cwd=tmp_path).stdout for code in blocks("sh"))
     for code in blocks("python"):
-        run(sys.executable, "-c", code, cwd=tmp_path)
+        (tmp_path / "example.py").write_text(code)
+        run(sys.executable, "example.py", cwd=tmp_path)
 
     def without_figures(text):
         return re.sub(r"[\d.]+|(Large|Small) Laugh", "", text)

@@ -7,7 +7,10 @@ the one that does the work: it passes signals on, and the other dies when it doe
 import os
 import sys
 
-SLOW_TO_START = ("smilereel", "dvc", "prefect", "uvicorn", "streamlit", "dask", "use_the_release")
+SLOW_TO_START = (
+    "smilereel", "dvc", "prefect", "uvicorn", "streamlit", "dask", "mlflow",
+    "example", "use_the_release",
+)  # fmt: skip
 
 
 def hand_over(address, arguments):
