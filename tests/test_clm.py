@@ -59,6 +59,6 @@ def test_confidence_tells_a_fit_from_a_failure(faces, method):
     fitted, confidence = landmarker.fit(grey, nudged(shape)[None])
     assert landmark_error(fitted[0], shape) < 7 and confidence[0] > SURE
 
-    noise = np.random.default_rng(0).integers(0, 255, grey.shape, np.uint8)
-    for background in (noise, np.full_like(grey, 90), np.roll(grey, 250, axis=1)):
+    static = np.random.default_rng(0).integers(0, 255, (10, *grey.shape), np.uint8)
+    for background in (*static, np.full_like(grey, 90), np.roll(grey, 250, axis=1)):
         assert landmarker.fit(background, shape[None])[1][0] < TRUSTED

@@ -3,6 +3,7 @@
 from functools import cache, cached_property
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from smilereel import networks
@@ -10,7 +11,7 @@ from smilereel.arrays import Floats, Image
 from smilereel.clm.fitter import COARSE_TO_FINE, POLISH, ConstrainedLocalModel
 from smilereel.faces import boxes
 from smilereel.faces.detections import USUAL_POINTS, Detections
-from smilereel.geometry import N_POINTS, SEARCH, Similarity
+from smilereel.geometry import CHIP, N_POINTS, SEARCH, Similarity
 from smilereel.storage.files import WEIGHTS
 from smilereel.storage.records import Array, Stored
 
@@ -21,6 +22,7 @@ TRUSTED = 0.5
 SURE = 0.9
 SURE_DETECTION = 0.75  # a doubtful fit on a doubtful detection is seldom a face
 ROLLS = (0, 50, -50, 100, -100)  # degrees; a detector's points stay upright when a head does not
+STATIC = 0.45  # of a crop's contrast, left at 8 pixels across: faces keep over 0.55, static 0.35
 
 
 class LandmarkModel(Stored):
@@ -43,7 +45,10 @@ class Landmarker:
         shapes, evidence = self.fit_with_evidence(grey, shapes)
         weights = self.model.trust[self.method]
         log_odds = np.clip(evidence @ weights[:-1] + weights[-1], -30, 30)
-        return shapes, 1 / (1 + np.exp(-log_odds))
+        confidence = 1 / (1 + np.exp(-log_odds))
+        if self.method == "clm":  # in static, each expert finds something that looks like its point
+            confidence[[_is_static(grey, shape) for shape in shapes]] = 0
+        return shapes, confidence
 
     def fit_with_evidence(self, grey: Image, shapes: Floats) -> tuple[Floats, Floats]:
         """The evidence is the patch experts' log odds, and the locator's."""
@@ -84,6 +89,11 @@ class Landmarker:
             best[doubtful[better]], confidence[doubtful[better]] = shapes[better], trust[better]
         both_in_doubt = (confidence < SURE) & (found.scores < SURE_DETECTION)
         return best, np.where(both_in_doubt, confidence / 2, confidence)
+
+
+def _is_static(grey: Image, shape: Floats) -> bool:
+    crop = CHIP.cut(grey, CHIP.onto(shape))
+    return bool(cv2.resize(crop, (8, 8), interpolation=cv2.INTER_AREA).std() < STATIC * crop.std())
 
 
 def start_inputs(found: Detections) -> tuple[list[Similarity], Floats]:
