@@ -37,7 +37,7 @@ def tables():
                 if path.is_file() and report.duration > 3
                 else ""
             )
-            faces = f"{report.faces_scored / report.frames:.1f}"
+            faces = f"{report.faces / report.frames:.1f}"
             rows.append(
                 (
                     name,
@@ -66,8 +66,8 @@ def tables():
         }
         row("The same through `yuface`", footage.FRIENDS, times=3, **no_file)
         row("4K, 10 s", footage.encode(folder / "4k.mp4", footage.friends(), (3840, 2160)))
-        row("A wall of 30 faces, 1080p, 6 s", footage.crowd(folder / "30.mp4", 6, 5))
-        row("A wall of 288 faces", footage.crowd(folder / "288.mp4", 24, 12))
+        row("A wall of 30 portraits, 1080p, 6 s", footage.crowd(folder / "30.mp4", 6, 5))
+        row("A wall of 288 portraits", footage.crowd(folder / "288.mp4", 24, 12))
         for photos in (200, 2000):
             row(f"{photos:,} photos of 12 megapixels", footage.album(folder / str(photos), photos))
     return [rows]

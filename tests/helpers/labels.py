@@ -12,6 +12,8 @@ from smilereel.labels.ingest import read_labels, write_dataset
 from smilereel.storage.forgotten import Forgotten
 from smilereel.workspace.layout import Workspace
 
+CLEAN = "image,smile\nphotos/a.png,0\nphotos/b.png,2.5\nphotos/c.png,3\n"
+
 
 class Ingested(NamedTuple):
     dataset: Dataset
