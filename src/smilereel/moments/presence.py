@@ -119,12 +119,12 @@ def _follow(times: Floats, shots: Ints, track: Sightings) -> Members:
         grade = np.interp(now, read_at, read.grade)
         std = np.hypot(np.interp(now, read_at, read.std), DRIFT * stale)
         say = np.clip(2 - 2 * stale / max(patience, 1e-9), 0, 1)
-    return Members(
-        frame=np.arange(first, last),
-        grade=grade,
-        std=std,
-        size=np.interp(now, seen, track.size),
-        off_centre=np.interp(now, seen, track.off_centre),
-        say=in_view * say,
-        unknown=in_view * (1 - say),
+    return Members(  # in 32 bits, as these are the largest arrays of a long video
+        frame=np.arange(first, last, dtype=np.int32),
+        grade=grade.astype(np.float32),
+        std=std.astype(np.float32),
+        size=np.interp(now, seen, track.size).astype(np.float32),
+        off_centre=np.interp(now, seen, track.off_centre).astype(np.float32),
+        say=(in_view * say).astype(np.float32),
+        unknown=(in_view * (1 - say)).astype(np.float32),
     )

@@ -62,6 +62,7 @@ def aggregate(measured: Measurements, settings: ScoreSettings, album: bool) -> T
     else:
         members = presence.through_gaps(frames.time, frames.shot, sightings)
     scores = presence.group_scores(members, sightings, len(frames), settings.alpha, settings.beta)
+    del members  # a long video's memory peaks in the next step
     frame_looks = looks.looks_of(scores, sightings, None if album else frames.time)
     if as_published:
         merits = scores.score
