@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
@@ -32,14 +32,19 @@ starter: .venv/ready .peer/offline-python
 	cp $(addprefix build/starter/,landmarks.npz starter.npz paper.npz) src/smilereel/weights/
 
 pins: .venv/ready
-	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --extra s3 --universal --python-version 3.11 \
-		--no-header --no-annotate --output-file constraints.txt
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --extra s3 --extra timeline --universal \
+		--upgrade --no-header --no-annotate --output-file constraints.txt
 
-.venv/ready: pyproject.toml constraints.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+.venv/ready: pyproject.toml constraints.txt .python-version
+	$(BIN)/python -V 2>/dev/null | grep -qF " $$(cat .python-version)." || $(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet uv
 	$(INSTALL) --python $(BIN)/python --constraint constraints.txt --editable ".[dev]"
 	mkdir -p data/labels data/videos
+	touch $@
+
+# The tests read timelines back with OpenTimelineIO, which takes some minutes to compile.
+.venv/timeline: .venv/ready
+	$(INSTALL) --python $(BIN)/python --constraint constraints.txt --editable ".[timeline]"
 	touch $@
 
 # MediaPipe brings its own OpenCV, and reports usage, so it runs apart and with no network.

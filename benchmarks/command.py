@@ -59,12 +59,6 @@ def tables():
         row("2 s clip, warm", short, times=5)
         row("Crowd, 1080p, 4 s", CLIPS / "crowd_small_faces_1080p.mp4")
         row("Friends, 720p, 12 s", footage.FRIENDS)
-        no_file = {
-            "SMILEREEL_MODELS_DIR": "",
-            "HF_HUB_OFFLINE": "1",
-            "SMILEREEL_CACHE_DIR": str(folder / "bare"),
-        }
-        row("The same through `yuface`", footage.FRIENDS, times=3, **no_file)
         row("4K, 10 s", footage.encode(folder / "4k.mp4", footage.friends(), (3840, 2160)))
         row("A wall of 30 portraits, 1080p, 6 s", footage.crowd(folder / "30.mp4", 6, 5))
         row("A wall of 288 portraits", footage.crowd(folder / "288.mp4", 24, 12))

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from textwrap import indent
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from prefect import State, Task, get_run_logger
 from prefect.artifacts import create_markdown_artifact
@@ -19,8 +19,6 @@ from smilereel.workspace.git import GitError
 from smilereel.workspace.layout import Workspace
 from smilereel.workspace.runs import operation
 
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
 RETRY_SECONDS = [1.0, 3.0]
 REPORTED_LINES = 200
 
@@ -41,7 +39,7 @@ def _kind() -> str:
 FLOW: dict[str, Any] = {"flow_run_name": _run_name, "persist_result": False}
 
 
-def named_task(
+def named_task[**Parameters, Result](
     function: Callable[Parameters, Result],
     name: str,
     run_name: str | None = None,

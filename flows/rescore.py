@@ -74,7 +74,7 @@ def _outcomes(
     try:
         with Client(address, timeout=15, set_as_default=False) as client:
             threads = sum(client.nthreads().values())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise SmilereelError(f"The Dask scheduler at {address} is not answering.") from None
     # With fewer videos than threads, each long one is shared out in stretches.
     place = {"place": "whole cluster" if len(calls) < threads else "one worker"}

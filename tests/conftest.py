@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
 
 import certifi
@@ -16,6 +17,7 @@ from helpers.media import read_frames, write_video
 from helpers.people import ingest_people
 from helpers.shoots import Camera, bare_workspace
 from helpers.workspaces import background, copy_workspace, set_params, write_team_labels
+from smilereel.faces.detectors import NoDetectorError, load_detector
 from smilereel.labels.dataset import Dataset
 from smilereel.media.photo import Photo
 from smilereel.models.bundle import STARTERS, Bundle
@@ -82,20 +84,38 @@ def chromium():
 
 
 @pytest.fixture(scope="session")
-def crying_then_smiling():
-    return fetch_samples()[0]
+def otio():
+    try:
+        return import_module("opentimelineio")
+    except ModuleNotFoundError:
+        unavailable("needs OpenTimelineIO: run `make .venv/timeline`")
 
 
 @pytest.fixture(scope="session")
-def short_smile():
+def samples():
+    """Real footage, and the detector that every test of it expects."""
+    try:
+        load_detector()
+    except NoDetectorError as error:
+        unavailable(str(error))
+    return fetch_samples()
+
+
+@pytest.fixture(scope="session")
+def crying_then_smiling(samples):
+    return samples[0]
+
+
+@pytest.fixture(scope="session")
+def short_smile(samples):
     """2.4 s at 30 frames a second: neutral, then smiling from 1 s."""
-    return fetch_samples()[1]
+    return samples[1]
 
 
 @pytest.fixture(scope="session")
-def group_photo():
+def group_photo(samples):
     """Five people."""
-    return fetch_samples()[2]
+    return samples[2]
 
 
 @pytest.fixture(scope="session")

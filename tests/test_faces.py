@@ -1,6 +1,5 @@
 """Detection and tracking, on real faces moved about in made-up scenes."""
 
-import importlib.util
 import json
 import os
 import re
@@ -168,18 +167,8 @@ def no_weights(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
-@pytest.mark.skipif(not importlib.util.find_spec("yuface"), reason="yuface has no wheel here")
-def test_with_no_hub_the_wheel_detects_and_the_download_is_not_retried(group_photo, no_weights):
-    assert "5 faces" in command("score", group_photo, "--out", no_weights / "a").stdout
-    [marker] = no_weights.glob("*.failed")
-    noted = marker.stat().st_mtime_ns
-    assert "yuface" in command("score", group_photo, "--out", no_weights / "b", "--json").stdout
-    assert marker.stat().st_mtime_ns == noted
-
-
 def test_with_no_yunet_at_all_the_error_says_what_to_do(no_weights, group_photo):
-    script = "import sys; sys.modules['yuface'] = None; from smilereel.cli.app import main; main()"
-    error = run(sys.executable, "-c", script, "score", group_photo, ok=False).stderr
+    error = command("score", group_photo, ok=False).stderr
     assert re.fullmatch(r"error: .*2023mar.*SMILEREEL_MODELS_DIR.*viola-jones.*\n", error)
 
 
@@ -214,7 +203,7 @@ def test_the_weights_come_from_a_hub_once(data, no_weights, group_photo):
 
 
 @pytest.mark.parametrize("status", [200, 403])
-def test_with_no_wheel_a_slow_hub_is_waited_for_and_a_refusal_is_named(status, data, no_weights):
+def test_a_slow_hub_is_waited_for_and_a_refusal_is_named(status, data, no_weights):
     weights = (data.parent / "models" / detectors.FILE).read_bytes()
 
     class Hub(BaseHTTPRequestHandler):
@@ -231,9 +220,7 @@ def test_with_no_wheel_a_slow_hub_is_waited_for_and_a_refusal_is_named(status, d
             self.wfile.write(weights)
 
     script = """
-import sys; sys.modules['yuface'] = None
 from smilereel.faces import detectors
-detectors.BRIEF_SECONDS = 0.1
 try: print(detectors.load_detector().name)
 except detectors.NoDetectorError as error: print(error)
 """

@@ -191,7 +191,9 @@ def shots_of(frames):
 
 def dissolved(one, other, length=20):
     shares = (np.arange(length) + 0.5) / length
-    blends = map(cv2.addWeighted, one[-length:], 1 - shares, other, shares, [0] * length)
+    blends = map(
+        cv2.addWeighted, one[-length:], 1 - shares, other, shares, [0] * length, strict=False
+    )
     return [*one[:-length], *blends, *other[length:]]
 
 

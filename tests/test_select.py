@@ -3,11 +3,11 @@
 import shutil
 from itertools import pairwise
 from pathlib import Path
+from xml.etree import ElementTree
 
 import av
 import cv2
 import numpy as np
-import opentimelineio as otio
 import pandas as pd
 import PIL.Image
 import PIL.ImageCms
@@ -118,9 +118,8 @@ def test_select_ranks_a_shoot_and_leaves_it_untouched(shoot, tmp_path):
         assert reel.streams.video[0].codec.name == "h264" and reel.duration / 1e6 == pytest.approx(
             8, rel=0.05
         )
-    assert len(otio.adapters.read_from_file(str(tmp_path / "cut.xml")).video_tracks()[0]) == len(
-        table
-    )
+    cut = ElementTree.parse(tmp_path / "cut.xml")
+    assert len(cut.findall(".//sequence/media/video/track/clipitem")) == len(table)
     assert {path: path.stat().st_mtime_ns for path in (shoot / "footage").rglob("*")} == before
 
     command("select", shoot / "results", "--min-faces", 3, cwd=tmp_path)
@@ -234,7 +233,7 @@ def test_each_burst_gives_one_pick_though_people_move(group, tmp_path):
 def test_a_photo_is_copied_and_a_frame_is_dated(smile_frames, group, tmp_path):
     profile = PIL.ImageCms.ImageCmsProfile(PIL.ImageCms.createProfile("sRGB")).tobytes()
     photo = write_dated(
-        tmp_path / "a.HEIC", group, "2024:06:01 14:00:00", "-07:00", icc_profile=profile
+        tmp_path / "a.HEIC", group[::2, ::2], "2024:06:01 14:00:00", "-07:00", icc_profile=profile
     )
     tags = {"creation_time": "2024-06-01T21:05:59Z"}
     video = write_tracks(tmp_path / "b.mov", smile_frames[::3], 10, file_tags=tags)

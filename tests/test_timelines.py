@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 
 import av
 import numpy as np
-import opentimelineio as otio
 import PIL.Image
 import pytest
 
@@ -53,7 +52,7 @@ def numbers(element, *paths):
 
 
 @pytest.mark.parametrize("rate", [30 * NTSC, 60 * NTSC])
-def test_drop_frame_labels_skip_numbers_and_read_back(rate):
+def test_drop_frame_labels_skip_numbers_and_read_back(rate, otio):
     clock = Clock(rate, drop_frame=True)
     for frame in [*range(1700, 3700), *range(17_900, 18_100), *range(35_900, 36_100), 2_000_000]:
         label = clock.label(frame)
@@ -71,7 +70,7 @@ def test_drop_frame_labels_skip_numbers_and_read_back(rate):
         (30 * NTSC, "01:00:59:00", 3659 * 30),
     ],
 )
-def test_a_timeline_reads_back_to_the_right_frames(rate, timecode, origin, suffix, tmp_path):
+def test_a_timeline_reads_back_to_the_right_frames(rate, timecode, origin, suffix, otio, tmp_path):
     clip = tmp_path / "my <clip>.mov"
     write_timeline([shot(clip, rate, timecode, [2])], path := tmp_path / f"cut{suffix}", 0.4)
     options = {"rate": float(rate) if ";" in timecode else round(rate)} if suffix == ".edl" else {}
@@ -149,7 +148,7 @@ def test_a_rate_without_timecode_is_edited_at_one_that_divides_evenly(rate, time
     assert f" 00:00:02:00 00:00:03:{round(0.6 * timebase)} " in edl_of(clips, tmp_path)
 
 
-def test_uneven_frames_are_edited_at_their_usual_rate(tmp_path):
+def test_uneven_frames_are_edited_at_their_usual_rate(otio, tmp_path):
     times = (np.arange(120) / 24 + np.random.default_rng(0).uniform(0, 0.02, 120)).round(3)
     call = write_video(tmp_path / "call.webm", [BLANK] * 120, 1000, times, codec="libvpx")
     with av.open(call) as probed:

@@ -13,7 +13,7 @@ from smilereel.workspace.layout import Workspace
 
 from . import ui
 
-Action = Callable[[str], object]  # it is given the person's name
+type Action = Callable[[str], object]  # it is given the person's name
 
 
 def token() -> str:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from datetime import datetime
 from html import escape
 from pathlib import Path
-from typing import TypeVar
 from urllib.parse import urlencode
 
 import pandas as pd
@@ -26,7 +25,6 @@ from smilereel.workspace.layout import Workspace
 ORANGE, GREY = "#d95f0e", "#a9adb3"
 STATIC = Path(__file__).parents[1] / "static"
 ACROSS = 4  # cards in a row
-T = TypeVar("T")
 
 
 def plain(text: object) -> str:
@@ -55,7 +53,7 @@ def table(rows: pd.DataFrame) -> None:
     st.dataframe(spreadsheet_safe(rows), hide_index=True, placeholder="")
 
 
-def cards(items: Sequence[T]) -> Iterator[tuple[T, DeltaGenerator]]:
+def cards[T](items: Sequence[T]) -> Iterator[tuple[T, DeltaGenerator]]:
     """Give each item a bordered container in a grid."""
     for index, item in enumerate(items):
         if index % ACROSS == 0:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 from urllib.parse import quote, unquote
 
 from pydantic import BaseModel, ValidationError
@@ -20,7 +19,6 @@ from smilereel.workspace.layout import Workspace
 
 from .guard import token_of
 
-M = TypeVar("M", bound=BaseModel)
 LARGEST_BODY = 200_000  # bytes
 
 
@@ -34,10 +32,10 @@ class Call:
     request: Request
     body: bytes = b""
 
-    def query(self, model: type[M]) -> M:
+    def query[M: BaseModel](self, model: type[M]) -> M:
         return model.model_validate(dict(self.request.query_params))
 
-    def json(self, model: type[M]) -> M:
+    def json[M: BaseModel](self, model: type[M]) -> M:
         return model.model_validate_json(self.body)
 
     def result(self) -> Result:

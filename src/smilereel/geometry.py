@@ -3,8 +3,6 @@
 A shape is a float32 array (68, 2) of pixel centres, in iBUG order.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 

@@ -86,7 +86,7 @@ def answers(url: str) -> bool:
         urllib.request.build_opener(*direct).open(url, timeout=10).close()
     except urllib.error.HTTPError as error:
         return error.code < 500
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
     return True
 

@@ -5,22 +5,18 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
 
 import cv2
 from threadpoolctl import ThreadpoolController
 
-Item = TypeVar("Item")
-Done = TypeVar("Done")
 
-
-def mapped(
+def mapped[Item, Done](
     work: Callable[[Item], Done],
     items: Iterable[Item],
     threads: int,
     ahead: int,
     ending: Callable[[], None] = lambda: None,
-) -> Generator[Done, None, None]:
+) -> Generator[Done]:
     """Like `map`, on other threads, and never more than `ahead` results in front of the reader.
 
     `ending` is called before the last tasks are waited for, so that it can tell them to stop.

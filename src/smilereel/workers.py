@@ -11,14 +11,12 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from queue import PriorityQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from smilereel.errors import SmilereelError
 from smilereel.threads import library_threads_off, mapped
 
-Item = TypeVar("Item")
-Done = TypeVar("Done")
-Progress = Callable[[float], None]  # told the share of a job that is done
+type Progress = Callable[[float], None]  # told the share of a job that is done
 WORKER_BYTES = 500_000_000
 WORTH_A_PROCESS = 2.5  # seconds of work; starting one takes about a second
 HERE = 0  # the slot that runs in this process
@@ -40,10 +38,12 @@ class Workers:
         for slot in ready:
             self.add_slot(slot)
 
-    def add_slot(self, slot: int, _started: "Future[Any] | None" = None) -> None:
+    def add_slot(self, slot: int, _started: Future[Any] | None = None) -> None:
         self._free.put(slot)
 
-    def run(self, work: Callable[[Item, Progress], Done], item: Item, progress: Progress) -> Done:
+    def run[Item, Done](
+        self, work: Callable[[Item, Progress], Done], item: Item, progress: Progress
+    ) -> Done:
         """Do one task. Only one that runs in this process reports its progress as it goes."""
         slot = self._free.get()
         try:
@@ -64,13 +64,13 @@ class Workers:
         progress(1)
         return done
 
-    def map(
+    def map[Item, Done](
         self,
         work: Callable[[Item, Progress], Done],
         items: Sequence[Item],
         sizes: Sequence[float],
         progress: Progress,
-    ) -> Generator[Done, None, None]:
+    ) -> Generator[Done]:
         """Do many tasks, and give their outcomes in order. Each counts as its size in progress."""
         total = max(sum(sizes), 1)
         tally = Tally(sizes, lambda done: progress(done / total))
@@ -108,9 +108,9 @@ class Tally:
 
         return progress
 
-    def map(
+    def map[Item, Done](
         self, work: Callable[[Item], Done], items: Iterable[Item], threads: int
-    ) -> Generator[Done, None, None]:
+    ) -> Generator[Done]:
         return mapped(work, items, threads if threads > 1 else 0, 4 * threads, self._end)
 
     def _end(self) -> None:

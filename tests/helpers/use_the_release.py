@@ -1,5 +1,9 @@
 """Fill a workspace by the means of release 0.1.0, which must be on PYTHONPATH."""
 
+from functools import partial
+
+import av
+
 from smilereel.cli.app import app
 from smilereel.review import queue
 from smilereel.review.faces import add_label
@@ -8,10 +12,16 @@ from smilereel.scoring.result import Result
 from smilereel.workspace import Workspace
 
 
+def as_in_pyav_18(open_file, *arguments, metadata_errors=None, **options):
+    """The release passes an argument that today's PyAV has dropped."""
+    return open_file(*arguments, **options)
+
+
 def command(*arguments):
     assert not app(arguments, standalone_mode=False)
 
 
+av.open = partial(as_in_pyav_18, av.open)
 command("init")
 command("ingest", "../frames.csv")
 command("retrain")

@@ -12,6 +12,7 @@ import select
 import signal
 import socket
 import sys
+import threading
 from contextlib import suppress
 from importlib import import_module
 
@@ -46,10 +47,14 @@ def next_client(listener):
 
 def supervise(job, client):
     """Tell the client how the job ends, or kill the job if the client ends first."""
+
+    def end_with_client():
+        select.select([client], [], [])
+        os.kill(job, signal.SIGKILL)
+
     with suppress(OSError):
         client.sendall(b"%d\n" % job)
-    select.select([client, os.pidfd_open(job)], [], [])
-    os.kill(job, signal.SIGKILL)  # harmless if it has ended
+    threading.Thread(target=end_with_client, daemon=True).start()
     code = os.waitstatus_to_exitcode(os.waitpid(job, 0)[1])
     with suppress(OSError):
         client.sendall(b"%d\n" % (code % 256))

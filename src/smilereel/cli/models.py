@@ -1,7 +1,5 @@
 """`smilereel models`."""
 
-from __future__ import annotations
-
 import json
 import sys
 from typing import TYPE_CHECKING, Annotated

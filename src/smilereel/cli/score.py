@@ -1,7 +1,5 @@
 """`smilereel score`."""
 
-from __future__ import annotations
-
 import json
 import sys
 from contextlib import closing

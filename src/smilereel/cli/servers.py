@@ -1,7 +1,5 @@
 """The commands that keep running, and the one that hands the schedule to a team's workers."""
 
-from __future__ import annotations
-
 import os
 import sys
 import webbrowser

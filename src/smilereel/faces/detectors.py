@@ -1,29 +1,24 @@
-"""Choose a detector, and find YuNet's weights: in a folder, the cache, the hub or a wheel."""
+"""Choose a detector, and find YuNet's weights: in a folder, the cache or the hub."""
 
 import gzip
 import os
 import threading
-import time
 import zlib
 from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from smilereel.errors import SmilereelError
 from smilereel.faces.detections import Detector
 from smilereel.faces.viola_jones import ViolaJones
-from smilereel.faces.yunet import YuNet, onnx_network, yuface_network
+from smilereel.faces.yunet import YuNet
 from smilereel.storage import files
 
 REPOSITORY = "opencv/face_detection_yunet"
 FILE = "face_detection_yunet_2023mar.onnx"
 SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
-# How long the download may take: briefly if the wheel can stand in, else what a slow link needs.
-BRIEF_SECONDS = 5
-PATIENT_SECONDS = 600
-RETRY_AFTER_SECONDS = 7 * 24 * 3600
+PATIENCE = 600  # seconds that the download may take, on a slow link
 
 
 class NoDetectorError(SmilereelError):
@@ -34,14 +29,7 @@ class NoDetectorError(SmilereelError):
 def load_detector(name: str = "yunet") -> Detector:
     if name == ViolaJones.name:
         return ViolaJones()
-    has_wheel = find_spec("yuface") is not None
-    try:
-        weights = _from_models_folder() or _from_hub(patient=not has_wheel)
-    except NoDetectorError:
-        if not has_wheel:
-            raise
-        return YuNet(yuface_network(), "yunet (yuface)")
-    return YuNet(onnx_network(_for_any_size(weights)), "yunet")
+    return YuNet(_for_any_size(_from_models_folder() or _from_hub()))
 
 
 def _from_models_folder() -> Path | None:
@@ -53,21 +41,14 @@ def _from_models_folder() -> Path | None:
     return path
 
 
-def _from_hub(patient: bool) -> Path:
+def _from_hub() -> Path:
     """Get the weights from the cache, or else download them into it."""
     path = files.cache_folder() / FILE
     if path.exists() and files.sha256(path) == SHA256:
         return path
-    failed = path.with_suffix(".failed")
-    failed_lately = failed.exists() and time.time() - failed.stat().st_mtime < RETRY_AFTER_SECONDS
-    if failed_lately and not patient:
-        raise NoDetectorError(failed.read_text())
-
-    cause = _download(path, PATIENT_SECONDS if patient else BRIEF_SECONDS)
+    cause = _download(path)
     if cause is None:
         return path
-    with suppress(OSError):
-        files.write(failed, f"{cause}\nDelete this file to try the download again.\n")
     raise NoDetectorError(
         f"The face detector could not be downloaded: {cause}. Put {FILE}, from "
         f"https://huggingface.co/{REPOSITORY}, in a folder and set SMILEREEL_MODELS_DIR to that "
@@ -75,7 +56,7 @@ def _from_hub(patient: bool) -> Path:
     )
 
 
-def _download(path: Path, seconds: float) -> str | None:
+def _download(path: Path) -> str | None:
     """Download the weights to `path`, and return the cause if that fails."""
     causes: SimpleQueue[str | None] = SimpleQueue()
 
@@ -83,7 +64,7 @@ def _download(path: Path, seconds: float) -> str | None:
         from huggingface_hub import hf_hub_download
 
         try:
-            fetched = Path(hf_hub_download(REPOSITORY, FILE, token=False, etag_timeout=seconds))
+            fetched = Path(hf_hub_download(REPOSITORY, FILE, token=False, etag_timeout=PATIENCE))
             if files.sha256(fetched) != SHA256:
                 raise ValueError(f"{fetched} is damaged or another version")
             files.write(path, fetched.read_bytes())
@@ -96,9 +77,9 @@ def _download(path: Path, seconds: float) -> str | None:
     # The hub client's own timeouts and retries have no total, so it runs against a deadline.
     threading.Thread(target=download, daemon=True).start()
     try:
-        return causes.get(timeout=seconds)
+        return causes.get(timeout=PATIENCE)
     except Empty:
-        return f"it had not finished after {seconds} seconds"
+        return f"it had not finished after {PATIENCE} seconds"
 
 
 def _for_any_size(weights: Path) -> bytes:

@@ -1,19 +1,13 @@
 """YuNet (Wu, Peng and Yu, 2023), run at the scales that between them find any face."""
 
-import warnings
-from collections.abc import Callable
-
 import cv2
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from smilereel import networks
 from smilereel.arrays import Floats, Image
 from smilereel.faces import boxes
 from smilereel.faces.detections import Detections
 from smilereel.media.picture import Picture, resize, scaled, within
-
-Network = Callable[[Image], Detections]
 
 LEAST_SCORE, LEAST_SIDEWAYS_SCORE = 0.6, 0.8
 EASY_FACE = 32  # pixels
@@ -26,8 +20,10 @@ CLOSE_UP_SIDE, CLOSE_UP_MARGIN, SIDEWAYS_SIDE = 112, 24, 256
 class YuNet:
     """The network sees faces of about 10-300 px, so it looks once for small and once for large."""
 
-    def __init__(self, network: Network, name: str) -> None:
-        self._network, self.name = network, name
+    name = "yunet"
+
+    def __init__(self, model: bytes) -> None:
+        self._session = networks.session(model)
 
     def __call__(
         self, picture: Picture, smallest: float | None = None, sideways: bool = True
@@ -70,18 +66,9 @@ class YuNet:
         padded = cv2.copyMakeBorder(bgr, margin, bottom, margin, right, cv2.BORDER_CONSTANT)
         return self._network(padded).moved(np.array([[1, 0, -margin], [0, 1, -margin]]))
 
-
-def _zoom(bgr: Image, picture: Picture) -> Floats:
-    """The column that scales a matrix from `bgr`'s pixels to the picture's."""
-    return np.divide(picture.size, bgr.shape[1::-1])[:, None]
-
-
-def onnx_network(model: bytes) -> Network:
-    session = networks.session(model)
-
-    def detect(bgr: Image) -> Detections:
+    def _network(self, bgr: Image) -> Detections:
         blob = np.ascontiguousarray(bgr.transpose(2, 0, 1), np.float32)[None]
-        outputs = session.run(None, {"input": blob})
+        outputs = self._session.run(None, {"input": blob})
         found = Detections.of_boxes(np.empty(0))
         for level, stride in enumerate(STRIDES):
             is_face, is_object, box, points = (output[0] for output in outputs[level::3])
@@ -97,21 +84,7 @@ def onnx_network(model: bytes) -> Network:
                 )
         return found
 
-    return detect
 
-
-def yuface_network() -> Network:
-    """The same network, compiled into its authors' wheel."""
-    import yuface
-
-    warnings.filterwarnings("ignore", "Image size", module="yuface")
-    openmp = ThreadpoolController().select(user_api="openmp")
-
-    def detect(bgr: Image) -> Detections:
-        with openmp.limit(limits=1):  # callers work in parallel, and OpenMP's limit is per thread
-            percent, found, points = yuface.detect(bgr, LEAST_SCORE)
-        # The wheel gives unsigned numbers, so a coordinate left of the picture wraps round.
-        found, points = (part.astype(np.int16).astype(np.float32) for part in (found, points))
-        return Detections(found, points.reshape(-1, 5, 2), percent.astype(np.float32) / 100)
-
-    return detect
+def _zoom(bgr: Image, picture: Picture) -> Floats:
+    """The column that scales a matrix from `bgr`'s pixels to the picture's."""
+    return np.divide(picture.size, bgr.shape[1::-1])[:, None]

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from smilereel.workspace.dvc import cache_objects
 from smilereel.workspace.layout import Workspace
 
-Snapshot = dict[PurePosixPath, Path]  # where the cache has each file of one version of a folder
+type Snapshot = dict[PurePosixPath, Path]  # where the cache has each file of a folder at one time
 
 
 def snapshots(workspace: Workspace) -> Iterator[Snapshot]:

@@ -84,8 +84,8 @@ class Dataset:
 
     def chips(self, method: Method) -> Chips:
         pixels = self._pictures(f"{method}_pixels")
-        shapes = np.frombuffer(b"".join(self.table[f"{method}_shape"]), np.float32)
-        shapes = shapes.reshape(-1, N_POINTS, 2)
+        coordinates = np.frombuffer(b"".join(self.table[f"{method}_shape"]), np.float32)
+        shapes = coordinates.reshape(-1, N_POINTS, 2)
         crops = self._pictures("crop" if "crop" in self.table else "locator_pixels")  # in format 1
         return Chips(pixels, shapes, crops, self.is_fitted)
 

@@ -90,7 +90,7 @@ def locate(reference: str, folder: Path) -> Path:
 def _exists(path: Path) -> bool:
     try:
         return path.exists()
-    except (OSError, ValueError):  # a cell too long or strange to be a path
+    except OSError, ValueError:  # a cell too long or strange to be a path
         return False
 
 

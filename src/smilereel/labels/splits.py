@@ -12,7 +12,7 @@ from smilereel.storage import files
 from smilereel.wording import folded
 
 ALBUM = "import_album"  # the column that names the album of a photo labelled in the dashboard
-Ledger = dict[str, str]  # the side of every picture ever seen, and of every tie, by hash
+type Ledger = dict[str, str]  # the side of every picture ever seen, and of every tie, by hash
 
 
 class Claim(NamedTuple):

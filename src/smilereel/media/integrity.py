@@ -1,7 +1,5 @@
 """Whether a video was read whole, and where recordings were joined end to end."""
 
-from __future__ import annotations
-
 from collections import defaultdict, deque
 from pathlib import Path
 from typing import Any

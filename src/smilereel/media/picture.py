@@ -9,7 +9,7 @@ import numpy as np
 from smilereel.arrays import Image
 from smilereel.errors import MediaError
 
-Size = tuple[int, int]  # width, height
+type Size = tuple[int, int]  # width, height
 
 
 class Picture(Protocol):

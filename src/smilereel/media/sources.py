@@ -21,7 +21,7 @@ class Source:
     photos: tuple[Path, ...] = ()
 
     @classmethod
-    def of_file(cls, path: Path, below: Path = Path()) -> "Source":
+    def of_file(cls, path: Path, below: Path = Path()) -> Source:
         return cls(path, below / path.stem, (path,) if kinds.is_photo(path) else ())
 
     @property

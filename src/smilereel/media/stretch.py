@@ -82,7 +82,7 @@ def _checked(stored: av.VideoFrame) -> av.VideoFrame:
     return stored
 
 
-def _packets_from(video: Video, start: int) -> Iterator["av.Packet[Any]"]:
+def _packets_from(video: Video, start: int) -> Iterator[av.Packet[Any]]:
     stream = video.stream
     assert stream.time_base
     for back in SEEK_BACK_SECONDS:

@@ -34,9 +34,6 @@ CONTAINERS = (
 )
 SELF_DESCRIBING = (".mp4", ".mov")  # their headers give the size, the length and the frames' order
 SEEKABLE = ("mov", "matroska", "mpegts", "mxf", "flv")
-# Cameras write tags that are not UTF-8. PyAV 18, the last for Python 3.11, must be told to allow
-# them; from 19 on it always does, and refuses the argument.
-LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
 
 
 def open_container(path: Path, probe: bool = True) -> InputContainer:
@@ -49,7 +46,6 @@ def open_container(path: Path, probe: bool = True) -> InputContainer:
             path.absolute(),
             options={} if probe else {"skip_frame": "all"},
             container_options=options,
-            **LENIENT_TAGS,
         )
         return container
     except PermissionError:
@@ -112,7 +108,8 @@ class Video:
     def _usual_rate(self) -> Fraction:
         """The declared rate, unless the frames are uneven: a browser's recording declares 1000."""
         average = self.stream.average_rate
-        declared = Fraction(self.stream.guessed_rate or average or 25)
+        guessed = self.stream.guessed_rate or average or 25
+        declared = Fraction(guessed.numerator, guessed.denominator)
         if average and abs(declared / average - 1) < 0.2 and declared < FASTEST_BELIEVED:
             return declared
         times = []
@@ -221,7 +218,7 @@ class Video:
         """Whether its container keeps the presentation timestamps that seeking goes by."""
         return self.container.format.name.split(",")[0] in SEEKABLE
 
-    def packets(self) -> Iterator["av.Packet[Any]"]:
+    def packets(self) -> Iterator[av.Packet[Any]]:
         """Give the picture's packets, undecoded. `was_whole` then says if any were lost."""
         try:
             for packet in self.container.demux(self.stream, *self.container.streams.audio):
@@ -279,7 +276,7 @@ class Video:
             except av.FFmpegError:
                 self._integrity.failures += 1
 
-    def _is_wanted(self, packet: "av.Packet[Any]") -> bool:
+    def _is_wanted(self, packet: av.Packet[Any]) -> bool:
         """If not, and no other frame is built on it, it need not be decoded at all."""
         if packet.pts is None or not self._only:
             return True

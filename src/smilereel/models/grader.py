@@ -1,7 +1,5 @@
 """From descriptors to a grade of 0-5 and its uncertainty."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from smilereel.arrays import Floats

@@ -46,4 +46,4 @@ def _cautious(group: GroupScores, faces: Sightings) -> Floats:
 def _less_flaws(score: Floats, looks: Looks) -> Floats:
     """Take off a share for blur and shut eyes, and a little for any other flaw in its looks."""
     kept = 1 - BLUR_COST * looks.blur - BLINK_COST * looks.blink
-    return score * kept - LOOKS_COST * (1 - looks.overall)
+    return np.asarray(score * kept - LOOKS_COST * (1 - looks.overall))

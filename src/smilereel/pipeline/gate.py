@@ -1,7 +1,5 @@
 """From a trained model to a version, and to the gate's verdict on it."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING

@@ -174,7 +174,7 @@ class Examples:
 
     def _toppled(self, rng: Generator) -> Image:
         """A face too far on its side to be set upright in one step."""
-        row = rng.choice(self._with_background)
+        row = int(rng.choice(self._with_background))
         turn = complex(np.exp(1j * np.radians(rng.uniform(75, 285))))
         error = jitter(CHIP, rng, 0.15, 0.15, 0) @ Similarity(turn, CENTRE - turn * CENTRE)
         return self.chip(row, error)
@@ -183,11 +183,11 @@ class Examples:
         """A crop of a face labelled hidden, which has a real hand or the like over its mouth."""
         if not len(self._covered):
             return self._background(rng)
-        return self.chip(rng.choice(self._covered), jitter(CHIP, rng, 0.1, 0.1, 12))
+        return self.chip(int(rng.choice(self._covered)), jitter(CHIP, rng, 0.1, 0.1, 12))
 
     def _background(self, rng: Generator) -> Image:
         """A crop from beside a face: hair, a shoulder, a wall."""
-        return self.chip(rng.choice(self._with_background), augment.astray(CHIP, rng))
+        return self.chip(int(rng.choice(self._with_background)), augment.astray(CHIP, rng))
 
 
 def _chances(faces: pd.DataFrame, usable: Bools) -> Floats:

@@ -50,7 +50,7 @@ class Strays:
         while True:
             error = jitter(CHIP, self._rng, 1, 0.5, 40) @ SMALLER
             if _is_astray(error):
-                return Stray(self._rng.choice(self._examples.alone), error)
+                return Stray(int(self._rng.choice(self._examples.alone)), error)
 
 
 def _is_astray(error: Similarity) -> bool:

@@ -3,7 +3,6 @@
 import shutil
 import warnings
 from importlib.metadata import version as installed
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -33,14 +32,13 @@ SIGNATURE = ModelSignature(
 # What scoring imports.
 REQUIREMENTS = (
     "av", "filelock", "huggingface-hub", "mlflow", "numba", "numpy", "onnx", "onnxruntime",
-    "opencv-python-headless", "pandas", "pillow", "pillow-heif", "platformdirs", "pydantic",
-    "ruamel.yaml", "scipy", "threadpoolctl",
+    "opencv-contrib-python-headless", "pandas", "pillow", "pillow-heif", "platformdirs",
+    "pydantic", "ruamel.yaml", "scipy", "threadpoolctl",
 )  # fmt: skip
 
 
 def log_model(bundle: Path, version: str) -> ModelInfo:
     """Log the model to the active run."""
-    libraries = [*REQUIREMENTS, "yuface"] if find_spec("yuface") else REQUIREMENTS
     unneeded = shutil.ignore_patterns("__pycache__", "pretraining", "starter.npz", "paper.npz")
     warnings.filterwarnings("ignore", "(?s).*input example")  # it would be somebody's face
     with TemporaryDirectory() as scratch:
@@ -53,6 +51,6 @@ def log_model(bundle: Path, version: str) -> ModelInfo:
             model_config={"version": version},
             code_paths=[str(package)],
             signature=SIGNATURE,
-            pip_requirements=[f"{library}=={installed(library)}" for library in libraries],
+            pip_requirements=[f"{library}=={installed(library)}" for library in REQUIREMENTS],
         )
     return logged

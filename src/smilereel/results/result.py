@@ -1,7 +1,5 @@
 """A result: result.json and its tables, fresh from scoring or read back from a folder."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import suppress

@@ -11,7 +11,7 @@ from PIL import ImageDraw, ImageFont
 from smilereel.arrays import Image
 from smilereel.media.picture import Picture, scaled
 
-Label = tuple[tuple[float, float], str, str]  # where, what, and how it is anchored
+type Label = tuple[tuple[float, float], str, str]  # where, what, and how it is anchored
 
 INK = (70, 60, 55)  # blue, green, red
 WIDE_HEIGHT, TALL_HEIGHT = 540, 900  # of the tiles, for landscape and for portrait footage
@@ -33,7 +33,7 @@ def tile(picture: Picture, caption: str, height: int) -> Image:
 def sheet(tiles: Sequence[Image]) -> Image:
     """Set tiles in the fewest rows that hold them, evenly filled and centred."""
     for count in range(1, len(tiles) + 1):
-        rows = np.array_split(np.arange(len(tiles)), count)
+        rows = [row.tolist() for row in np.array_split(np.arange(len(tiles)), count)]
         widths = [sum(tiles[index].shape[1] for index in row) for row in rows]
         if max(widths) <= WIDEST_ROW:
             break

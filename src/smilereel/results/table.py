@@ -15,7 +15,7 @@ from smilereel.storage.files import as_cell, from_cell
 if TYPE_CHECKING:
     import pandas as pd
 
-Table = dict[str, Column]
+type Table = dict[str, Column]
 DECIMALS = 6  # unsmiling faces are ranked by very small differences
 PIXELS = re.compile(r"[xy]\d*|width|height")
 ROWS_AT_ONCE = 2000
@@ -43,13 +43,13 @@ def write_csv(table: Table, path: Path) -> None:
             writer.writerows(zip(*columns, strict=True))
 
 
-def read_csv(path: Path, columns: list[str] | None = None) -> "pd.DataFrame":
+def read_csv(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
     import pandas as pd
 
     try:
         converters = {"photo": from_cell, "sha256": str, "stamp": str}
         return pd.read_csv(path, usecols=columns, converters=converters, dtype={"palette": object})
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise DamagedError(f"{path}: missing or damaged; score the video again") from None
 
 
@@ -59,11 +59,11 @@ def read_cells(path: Path, columns: Sequence[str]) -> list[tuple[str, ...]]:
         with path.open(encoding="utf-8", newline="") as file:
             rows = csv.DictReader(file, restval="")
             return [tuple(from_cell(row.get(name, "")) for name in columns) for row in rows]
-    except (OSError, ValueError, csv.Error):
+    except OSError, ValueError, csv.Error:
         raise DamagedError(f"{path}: missing or damaged; score the video again") from None
 
 
-def as_arrays(table: "pd.DataFrame") -> Table:
+def as_arrays(table: pd.DataFrame) -> Table:
     return {name: column.to_numpy() for name, column in table.items()}
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from pydantic import BaseModel
@@ -17,7 +17,6 @@ from smilereel.workspace.layout import Workspace
 
 CONTEXT, LARGEST_FACE = 0.6, 200  # face sizes kept around the box; pixels
 CROPS = "faces"
-A = TypeVar("A", bound=Answer)
 
 
 class Sighting(BaseModel):
@@ -34,7 +33,7 @@ class Sighting(BaseModel):
         time = 0 if moment.photo else moment.time
         return cls(content=item.sha256, name=item.path.name, time=time, box=box)
 
-    def among(self, said: Iterable[A]) -> list[A]:
+    def among[A: Answer](self, said: Iterable[A]) -> list[A]:
         """The entries about this face, though another model may have drawn its box differently."""
         return [
             entry
@@ -43,7 +42,7 @@ class Sighting(BaseModel):
             if boxes.iou(np.array([entry.box]), np.array([self.box])) > 0.4
         ]
 
-    def answer(self, kind: type[A], **fields: object) -> A:
+    def answer[A: Answer](self, kind: type[A], **fields: object) -> A:
         return kind.model_validate(
             {name: getattr(self, name) for name in Sighting.model_fields} | fields
         )

@@ -11,7 +11,7 @@ import uuid
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Final, Literal, Self, TypeVar
+from typing import Annotated, Final, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
@@ -21,7 +21,7 @@ from smilereel.workspace.layout import Workspace
 
 APPROVED: Final = "approved"
 REJECTED: Final = "rejected"
-Box = tuple[float, float, float, float]
+type Box = tuple[float, float, float, float]
 EntryId = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 Decision = Literal["approved", "rejected", ""]  # the last takes a verdict back
 AS_TEXT = Field(alias="text")  # format 1 keeps each kind's one string under this name
@@ -136,11 +136,10 @@ class Undo(Entry):
 
 AnyRemark = SummaryVerdict | Thumbnail | Comment | Rating | Removal
 AnyEntry = AnyRemark | Label | Skip | HighlightVerdict | StudyExit | Undo
-E = TypeVar("E", bound=Entry)
 _ANY_ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[AnyEntry, Field(discriminator="kind")])
 
 
-def entries(workspace: Workspace, *kinds: type[E], content: str | None = None) -> list[E]:
+def entries[E: Entry](workspace: Workspace, *kinds: type[E], content: str | None = None) -> list[E]:
     """List the entries of these kinds that have not been undone, oldest first."""
     every = all_entries(workspace)
     undone = {entry.undoes for entry in every if isinstance(entry, Undo)}
@@ -172,5 +171,5 @@ def _read(folder: str, name: str) -> Entry:
         fields = json.loads(path.read_bytes())
         check_format(fields["format"], Entry.model_fields["format"].default, path)
         return _ANY_ENTRY.validate_python(fields)
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise DamagedError(f"{path}: damaged; {Entry.REMEDY}") from None

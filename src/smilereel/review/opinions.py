@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Self, TypeVar
+from typing import Self
 
 from smilereel.media.identity import mostly_within
 from smilereel.results.result import Moment, Result
 from smilereel.review.journal import (
     Decision,
-    E,
     Entry,
     HighlightVerdict,
     Pick,
@@ -22,10 +21,9 @@ from smilereel.review.journal import (
 from smilereel.workspace.layout import Workspace
 
 PREFIX = 16  # hex digits of each photo's hash that an entry about an album keeps
-R = TypeVar("R", bound=Remark)
 
 
-def remark(result: Result, kind: type[R], who: str, **fields: object) -> R:
+def remark[R: Remark](result: Result, kind: type[R], who: str, **fields: object) -> R:
     """An entry about a whole result. One about an album names the photos that it then held."""
     about = {
         "content": result.report.source_digest,
@@ -69,11 +67,11 @@ class Opinions:
     def of(cls, workspace: Workspace) -> Self:
         return cls(entries(workspace, Remark, HighlightVerdict))
 
-    def on_content(self, content: str, kind: type[E]) -> list[E]:
+    def on_content[E: Entry](self, content: str, kind: type[E]) -> list[E]:
         """The entries about one video or photo."""
         return self._of_kind(self._by_content.get(content, ()), kind)
 
-    def on(self, result: Result, kind: type[E]) -> list[E]:
+    def on[E: Entry](self, result: Result, kind: type[E]) -> list[E]:
         """The entries about a video, or about an album with more or fewer photos."""
         return self._of_kind(self._about(result), kind)
 
@@ -117,7 +115,7 @@ class Opinions:
                     orders.add(order)
         return orders
 
-    def _of_kind(self, orders: Iterable[int], kind: type[E]) -> list[E]:
+    def _of_kind[E: Entry](self, orders: Iterable[int], kind: type[E]) -> list[E]:
         found = (self.entries[order] for order in sorted(orders))
         return [entry for entry in found if isinstance(entry, kind)]
 

@@ -97,9 +97,7 @@ class Batch:
         of_videos = sum(seconds for source, seconds in pairs if not source.photos)
         return of_videos > WORTH_SKIMMING and not self._scorer.settings.skim
 
-    def run(
-        self, progress: Callable[[str, float], None], workers: Workers
-    ) -> Generator[Outcome, None, None]:
+    def run(self, progress: Callable[[str, float], None], workers: Workers) -> Generator[Outcome]:
         count = len(self._sources)
         label = ""
         tally = Tally(self._efforts, lambda done: progress(label, done))

@@ -26,7 +26,7 @@ class Glance(NamedTuple):
 
 def glances(
     frames: Iterator[ShotFrame], sample_of: Callable[[Frame], int], lookout: Lookout
-) -> Generator[Glance, None, None]:
+) -> Generator[Glance]:
     """Give the first frame of each sample."""
     last_sample = last_shot = last_second = None
     for frame, shot, is_flash in frames:
@@ -44,7 +44,7 @@ def glances(
         last_sample, last_shot, last_second = sample, shot, second
 
 
-def ahead(upcoming: Iterator[Glance]) -> Generator[Glance, None, None]:
+def ahead(upcoming: Iterator[Glance]) -> Generator[Glance]:
     """Decode and detect a little in front of the reader, on another thread."""
     with closing(mapped(_some, repeat(upcoming), 1, 3)) as chunks:
         for chunk in takewhile(len, chunks):

@@ -121,7 +121,7 @@ class Measurer:
         return Piece(Measurements.join(batches), shots.transitions)
 
     def _measure(
-        self, seen: Generator[Observation, None, None], reached: Callable[[float], None]
+        self, seen: Generator[Observation], reached: Callable[[float], None]
     ) -> list[Measurements]:
         work = partial(measure, bundle=self.bundle, settings=self.settings)
         batches = []

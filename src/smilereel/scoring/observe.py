@@ -44,7 +44,7 @@ class Observation:
 
 def observe_video(
     glances: Iterable[Glance], fitter: Fitter, may_rest: bool
-) -> Generator[Observation, None, None]:
+) -> Generator[Observation]:
     """Track the faces from frame to frame."""
     tracker = Tracker(fitter, may_rest)
     liveness = Liveness()
@@ -81,7 +81,7 @@ def observe_album(
     fitter: Fitter,
     unreadable: Callable[[MediaError], None],
     threads: int | None = None,
-) -> Generator[Observation, None, None]:
+) -> Generator[Observation]:
     """Find each photo's faces. A photo is a shot of its own, one second after the last."""
 
     def observe(index: int) -> Observation | MediaError:

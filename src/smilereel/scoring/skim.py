@@ -15,7 +15,7 @@ LIKELY = 1.75  # a sample within a deviation of this could be the flank of a lau
 DIP = 0.5  # a fall of this much may part two smiles
 DIP_SAMPLES = 5  # how far from a dip its peaks may be
 
-Span = tuple[int, int]  # the first and last of some samples
+type Span = tuple[int, int]  # the first and last of some samples
 
 
 def first_look(index: FrameIndex) -> Ints:

@@ -1,40 +1,63 @@
-"""An edit as OpenTimelineIO's own file, in which each clip keeps its camera's rate."""
+"""An edit as OpenTimelineIO's own file, in which each clip keeps its camera's rate.
 
-from smilereel.errors import SmilereelError
+The file is JSON. Its library has no wheel for our Python, so only the tests use that, to read it.
+"""
+
+import json
+from fractions import Fraction
+from typing import Any
+
 from smilereel.selects.edit import TITLE, Clip, Edit
 
-try:
-    import opentimelineio as otio
-    from opentimelineio.opentime import RationalTime, TimeRange
-except ModuleNotFoundError:
-    raise SmilereelError(
-        "An .otio timeline needs OpenTimelineIO, which has no wheel for this Python. Ask for .xml "
-        "or .edl, or install smilereel[timeline], which builds it with a C++ compiler."
-    ) from None
+type Node = dict[str, Any]
 
 
 def to_otio(edit: Edit) -> str:
-    picture = otio.schema.Track("V1")
-    sound = otio.schema.Track("A1", kind="Audio")
-    for clip in edit.clips:
-        item = _item(clip)
-        picture.append(item)
-        sound.append(item.clone() if clip.channels else otio.schema.Gap(duration=item.duration()))
-    timeline = otio.schema.Timeline(TITLE, [picture, sound] if edit.channels else [picture])
-    timeline.global_start_time = RationalTime(0, float(edit.clock.rate))
-    return str(timeline.to_json_string())
+    pictures = [_clip(clip) for clip in edit.clips]
+    sounds = [_clip(clip) if clip.channels else _gap(clip) for clip in edit.clips]
+    tracks = [_node("Track.1", name="V1", kind="Video", children=pictures)]
+    if edit.channels:
+        tracks.append(_node("Track.1", name="A1", kind="Audio", children=sounds))
+    timeline = _node(
+        "Timeline.1",
+        name=TITLE,
+        global_start_time=_time(0, edit.clock.rate),
+        tracks=_node("Stack.1", name="tracks", children=tracks),
+    )
+    return json.dumps(timeline, indent=4, ensure_ascii=False)
 
 
-def _item(clip: Clip) -> otio.schema.Clip:
+def _clip(clip: Clip) -> Node:
     counts = clip.counted_at(clip.camera.rate)
 
-    def span(first: int, length: int) -> TimeRange:
-        rate = float(clip.camera.rate)
-        start = RationalTime(clip.origin(clip.clock) + first, rate)
-        return TimeRange(start, RationalTime(length, rate))
+    def span(first: int, length: int) -> Node:
+        return _range(clip.origin(clip.clock) + first, length, clip.camera.rate)
 
-    media = otio.schema.ExternalReference(clip.url, span(0, counts.media))
-    item = otio.schema.Clip(clip.name, media, span(counts.first, counts.length))
-    item.metadata["cmx_3600"] = {"reel": clip.reel}
-    item.markers.append(otio.schema.Marker(clip.marker, span(counts.apex, 1)))
-    return item
+    media = _node("ExternalReference.1", target_url=clip.url, available_range=span(0, counts.media))
+    apex = _node("Marker.2", name=clip.marker, color="RED", marked_range=span(counts.apex, 1))
+    return _node(
+        "Clip.2",
+        name=clip.name,
+        source_range=span(counts.first, counts.length),
+        media_references={"DEFAULT_MEDIA": media},
+        active_media_reference_key="DEFAULT_MEDIA",
+        markers=[apex],
+        metadata={"cmx_3600": {"reel": clip.reel}},
+    )
+
+
+def _gap(clip: Clip) -> Node:
+    rate = clip.camera.rate
+    return _node("Gap.1", source_range=_range(0, clip.counted_at(rate).length, rate))
+
+
+def _range(first: int, length: int, rate: Fraction) -> Node:
+    return _node("TimeRange.1", start_time=_time(first, rate), duration=_time(length, rate))
+
+
+def _time(frames: int, rate: Fraction) -> Node:
+    return _node("RationalTime.1", rate=float(rate), value=float(frames))
+
+
+def _node(schema: str, **fields: Any) -> Node:
+    return {"OTIO_SCHEMA": schema, **fields}

@@ -8,6 +8,7 @@ from smilereel.selects.edit import Edit, assemble
 from smilereel.selects.edl import to_edl
 from smilereel.selects.fcp_xml import to_xml
 from smilereel.selects.highlight import Highlight
+from smilereel.selects.otio import to_otio
 from smilereel.storage import files
 
 HANDLE_SECONDS = 1.0
@@ -21,8 +22,6 @@ def format_of(path: Path) -> Callable[[Edit], str]:
         case ".edl":
             return to_edl
         case ".otio":
-            from smilereel.selects.otio import to_otio  # its library may not be installed
-
             return to_otio
     raise SmilereelError(f"{path}: a timeline's name should end in .otio, .xml, .edl")
 

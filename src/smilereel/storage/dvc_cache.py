@@ -23,7 +23,7 @@ class Pointer(BaseModel):
     def read(cls, path: Path) -> Self:
         try:
             return cls.model_validate(YAML(typ="safe").load(path)["outs"][0])
-        except (YAMLError, LookupError, TypeError, ValueError):
+        except YAMLError, LookupError, TypeError, ValueError:
             raise DamagedError(f"{path}: damaged; restore it from git") from None
 
 
@@ -40,6 +40,6 @@ def restore(folder: Path, objects: Path) -> bool:
             if hashlib.md5(content, usedforsecurity=False).hexdigest() != entry["md5"]:
                 return False
             files.write(folder / Path(entry["relpath"]).name, content)
-    except (OSError, ValueError, DamagedError):
+    except OSError, ValueError, DamagedError:
         return False
     return True

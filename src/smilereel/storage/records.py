@@ -83,5 +83,5 @@ class Document(BaseModel):
             content = json.loads(path.read_bytes())
             check_format(content["format"], cls.model_fields["format"].default, path)
             return cls.model_validate(content)
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise DamagedError(f"{path}: damaged; {cls.REMEDY}") from None

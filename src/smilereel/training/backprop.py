@@ -17,8 +17,8 @@ from onnx.utils import Extractor
 from smilereel import networks
 from smilereel.arrays import Floats, Image
 
-Backward = Callable[[Floats], Sequence[Floats]]
-Weights = dict[str, Floats]
+type Backward = Callable[[Floats], Sequence[Floats]]
+type Weights = dict[str, Floats]
 LARGEST_WEIGHT = 64  # in quanta: the networks are quantised with a reduced range
 
 

@@ -28,7 +28,7 @@ from smilereel.training.targets import (
     resampled_totals,
 )
 
-Metrics = dict[str, float]
+type Metrics = dict[str, float]
 FEWEST_TO_RANK = 8
 LEAST_EVIDENCE = 2.6  # standard errors of a correlation
 
@@ -110,11 +110,11 @@ def detection_metrics(truth: Floats, grades: Floats, threshold: float | None = N
     if not present.any():
         return {"positives": 0}
     found = grades >= (threshold or np.median(truth[present]) / 2)
-    hits = (found & present).sum()
+    hits, positives = int((found & present).sum()), int(present.sum())
     return {
-        "positives": present.sum(),
-        "precision": hits / max(found.sum(), 1),
-        "recall": hits / present.sum(),
+        "positives": positives,
+        "precision": hits / max(int(found.sum()), 1),
+        "recall": hits / positives,
     }
 
 

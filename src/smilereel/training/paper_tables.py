@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from smilereel.config.train import FOUR_WAYS
 from smilereel.expressions import ACTION_UNITS, EMOTIONS
 
-Metrics = dict[str, float]
+type Metrics = dict[str, float]
 FILE_NAME = "four_ways.json"
 
 

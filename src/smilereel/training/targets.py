@@ -12,7 +12,7 @@ from smilereel.arrays import Floats, Ints
 from smilereel.expressions import ACTION_UNITS, EMOTION, EMOTIONS, HIDDEN, SMILE
 from smilereel.faces.found import TOO_HIDDEN
 
-Predictions = dict[str, Floats]
+type Predictions = dict[str, Floats]
 RESAMPLES = 2000
 PRESENT = 0.5  # a label from which an expression, an action unit or `hidden` counts as shown
 

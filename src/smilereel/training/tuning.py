@@ -58,7 +58,8 @@ def _train(network: Tunable, start: Weights, crops: Image, passed: Floats, steps
     """Minimise the cross-entropy of each stage's being passed, by Adam."""
     rng = np.random.default_rng(0)
     shows = passed[:, 0] >= PRESENT
-    chances = np.where(shows, np.sqrt(max((~shows).sum() / max(shows.sum(), 1), 1)), 1)
+    rarity = int((~shows).sum()) / max(int(shows.sum()), 1)
+    chances = np.where(shows, np.sqrt(max(rarity, 1)), 1)
     chances /= chances.sum()  # a rare expression is drawn more often
     weights = {name: values.copy() for name, values in start.items()}
     sizes = {name: np.sqrt(np.mean(values**2)) for name, values in network.weights.items()}

@@ -72,7 +72,7 @@ def to_do(
     def is_done(source: Source) -> bool:
         try:
             result = saved_already(store, source, scorer, any_model=not everything)
-        except (SmilereelError, OSError):
+        except SmilereelError, OSError:
             return False  # its task will say why
         return result is not None and candidates.has_candidates(workspace, result)
 

@@ -13,7 +13,7 @@ class _Place:
     def __init__(self, relative: str) -> None:
         self._relative = relative
 
-    def __get__(self, workspace: "Workspace", owner: type) -> Path:
+    def __get__(self, workspace: Workspace, owner: type) -> Path:
         return workspace.root / self._relative
 
 

@@ -15,7 +15,7 @@ from smilereel.errors import SmilereelError
 from smilereel.labels.columns import LABELS, VAGUE_EMOTIONS, column_names, interpreted
 from smilereel.labels.rows import Found, Omission, Rejection, Row, locate
 
-Answer = dict[str, Any]  # by control or data field
+type Answer = dict[str, Any]  # by control or data field
 GEOMETRY = ("x", "y", "width", "height")
 MALFORMED = (KeyError, TypeError, AttributeError, IndexError)
 

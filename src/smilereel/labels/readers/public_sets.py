@@ -63,7 +63,7 @@ def read_ferplus(path: Path) -> Iterator[Found]:
                 pixels = np.array(next(pixel_rows)["pixels"].split(), np.uint8).reshape(48, 48)
                 winner = max((*EMOTIONS, "unknown", "NF"), key=lambda tag: int(votes[tag]))
                 cells = {"image": votes["Image name"], "emotion": winner, "split": votes["Usage"]}
-            except (StopIteration, ValueError, KeyError, TypeError, AttributeError, OverflowError):
+            except StopIteration, ValueError, KeyError, TypeError, AttributeError, OverflowError:
                 yield Rejection(
                     Row(path, number), f"this row, or its twin in {FER_PIXELS}, is damaged"
                 )
@@ -93,7 +93,7 @@ def read_ck_plus(images: Path) -> Iterator[Found]:
                 peak |= {unit: str(int(unit in present)) for unit in ACTION_UNITS}
             if emotion:
                 peak["emotion"] = CK_EMOTIONS[int(float(emotion.read_text()))]
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             yield Rejection(
                 Row(sequence, 0), "its FACS or emotion file does not hold CK+'s numbers"
             )

@@ -72,7 +72,7 @@ def train_locator(corpus: pd.DataFrame, shapes: Floats, steps: int) -> nn.Module
     def example(row: int, on_face: bool) -> tuple[Image, Floats]:
         grey, shape = augment.reframe(pictures[row], shapes[row], rng)
         if on_face:
-            off = rng.choice([1, 1, 1, 2.5, 4.5])  # a tracked face, a fast one, a rough detection
+            off = float(rng.choice([1, 1, 1, 2.5, 4.5]))  # tracked, fast, or roughly detected
             error = jitter(SEARCH, rng, 0.045 * off, 0.04 * off, 5 * off)
         else:
             error = augment.astray(SEARCH, rng)

@@ -144,7 +144,7 @@ class Loss(nn.Module):
         return torch.stack([term.sum() for term in terms]).sum() / len(batch)
 
 
-Criterion = Callable[[Tensor, Tensor], Tensor]
+type Criterion = Callable[[Tensor, Tensor], Tensor]
 
 
 def _where_known(criterion: Criterion, guess: Tensor, truth: Tensor) -> Tensor:
