@@ -58,8 +58,8 @@ def recording(name, edit, kind):
     grain = rng.integers(0, 7, (height + 64, width + 64, 1), np.uint8).repeat(3, 2)
     with files.replacing(path) as aside, av.open(aside, "w") as out:
         stream = out.add_stream(kind.codec, RATE, kind.options | {"g": str(RATE)})
-        stream.width, stream.height = kind.size
-        stream.bit_rate = int(kind.megabits * 1e6)
+        stream.codec_context.width, stream.codec_context.height = kind.size
+        stream.codec_context.bit_rate = int(kind.megabits * 1e6)
         for number, image in enumerate(pictures(edit, kind.size)):
             top, left = rng.integers(0, 64, 2)
             grainy = cv2.add(image, grain[top : top + height, left : left + width])

@@ -15,7 +15,7 @@ FRIENDS = CLIPS / "group4_friends_laugh_720p.mp4"
 def encode(path, frames, size):
     with av.open(path, "w") as out:
         stream = out.add_stream("libx264", 25, {"preset": "veryfast", "crf": "26", "g": "50"})
-        stream.width, stream.height = size
+        stream.codec_context.width, stream.codec_context.height = size
         for image in frames:
             out.mux(stream.encode(av.VideoFrame.from_ndarray(cv2.resize(image, size), "bgr24")))
         out.mux(stream.encode())

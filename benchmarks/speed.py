@@ -18,7 +18,7 @@ ROUNDS = 3
 
 def decode(path):
     with av.open(path) as video:
-        video.streams.video[0].thread_type = "AUTO"
+        video.streams.video[0].codec_context.thread_type = "AUTO"
         for _ in video.decode(video=0):
             pass
 

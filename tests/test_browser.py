@@ -5,11 +5,13 @@ import re
 import time
 import zipfile
 from datetime import timedelta
+from operator import attrgetter
 
 import av
 import httpx
 import pandas as pd
 import pytest
+from authlib.integrations.flask_oauth2.requests import FlaskOAuth2Request
 from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect, sync_playwright
 
@@ -343,6 +345,8 @@ def test_browser_is_refused_under_another_name_or_from_another_site(browser, url
 
 @pytest.fixture(scope="module")
 def provider():
+    for name in ("redirect_uri", "scope", "data"):  # it reads these where Authlib 1.9 had them
+        setattr(FlaskOAuth2Request, name, property(attrgetter(f"payload.{name}")))
     with run_server_in_thread(access_token_max_age=timedelta(minutes=10)) as server:
         yield f"http://127.0.0.1:{server.server_port}"
 

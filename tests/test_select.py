@@ -115,9 +115,9 @@ def test_select_ranks_a_shoot_and_leaves_it_untouched(shoot, tmp_path):
     stills = sorted((tmp_path / "selects/stills").iterdir())
     assert len(stills) == len(table) and cv2.imread(str(stills[0])).shape == (667, 1000, 3)
     with av.open(tmp_path / "selects/reel.mp4") as reel:
-        assert reel.streams.video[0].codec.name == "h264" and reel.duration / 1e6 == pytest.approx(
-            8, rel=0.05
-        )
+        assert reel.streams.video[
+            0
+        ].codec_context.codec.name == "h264" and reel.duration / 1e6 == pytest.approx(8, rel=0.05)
     cut = ElementTree.parse(tmp_path / "cut.xml")
     assert len(cut.findall(".//sequence/media/video/track/clipitem")) == len(table)
     assert {path: path.stat().st_mtime_ns for path in (shoot / "footage").rglob("*")} == before

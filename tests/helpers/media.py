@@ -31,8 +31,8 @@ def write_video(
     with av.open(path, "w", **container) as out:
         quick = {"crf": "14", "preset": "veryfast"} if codec in ("libx264", "libx265") else {}
         stream = out.add_stream(codec, rate, quick | (options or {}))
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pixels
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = pixels
         if times is not None:
             stream.codec_context.time_base = Fraction(1, TICKS)
         audio = None if sound is None else out.add_stream("aac", 48_000, layout="mono")
@@ -68,7 +68,7 @@ def write_tracks(path, frames, rate, sound=(), tags=None, file_tags=None, first_
         out.metadata.update(file_tags or {})
         codec = "mpeg2video" if path.suffix == ".mxf" else "libx264"
         video = out.add_stream(codec, Fraction(rate), height=len(frames[0]))
-        video.width, video.pix_fmt = frames[0].shape[1], "yuv420p"
+        video.codec_context.width, video.codec_context.pix_fmt = frames[0].shape[1], "yuv420p"
         video.metadata.update(tags or {})
         layouts = ["mono" if len(track) == 1 else "stereo" for track in sound]
         streams = [out.add_stream("pcm_s16le", 48_000, layout=layout) for layout in layouts]

@@ -1,6 +1,7 @@
 """Fill a workspace by the means of release 0.1.0, which must be on PYTHONPATH."""
 
 from functools import partial
+from importlib import metadata
 
 import av
 
@@ -21,7 +22,13 @@ def command(*arguments):
     assert not app(arguments, standalone_mode=False)
 
 
+def as_without_contrib(version, library):
+    """It also looks up OpenCV's version under the name of the build that it came with."""
+    return version(library.replace("opencv-python", "opencv-contrib-python"))
+
+
 av.open = partial(as_in_pyav_18, av.open)
+metadata.version = partial(as_without_contrib, metadata.version)
 command("init")
 command("ingest", "../frames.csv")
 command("retrain")

@@ -50,7 +50,8 @@ def supervise(job, client):
 
     def end_with_client():
         select.select([client], [], [])
-        os.kill(job, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.kill(job, signal.SIGKILL)
 
     with suppress(OSError):
         client.sendall(b"%d\n" % job)

@@ -100,9 +100,9 @@ def add_h264(
     out: OutputContainer, size: Size, rate: Fraction, options: dict[str, str]
 ) -> av.VideoStream:
     video = out.add_stream("libx264", rate, options)
-    video.width, video.height = size
-    video.pix_fmt = "yuv420p"
     codec = video.codec_context
+    codec.width, codec.height = size
+    codec.pix_fmt = "yuv420p"
     codec.colorspace = codec.color_primaries = codec.color_trc = BT709
     return video
 
