@@ -5,7 +5,6 @@ import re
 import time
 import zipfile
 from datetime import timedelta
-from operator import attrgetter
 
 import av
 import httpx
@@ -345,8 +344,8 @@ def test_browser_is_refused_under_another_name_or_from_another_site(browser, url
 
 @pytest.fixture(scope="module")
 def provider():
-    for name in ("redirect_uri", "scope", "data"):  # it reads these where Authlib 1.9 had them
-        setattr(FlaskOAuth2Request, name, property(attrgetter(f"payload.{name}")))
+    # It reads a request's fields where Authlib had them before 1.10.
+    FlaskOAuth2Request.__getattr__ = lambda request, name: getattr(request.payload, name)
     with run_server_in_thread(access_token_max_age=timedelta(minutes=10)) as server:
         yield f"http://127.0.0.1:{server.server_port}"
 
@@ -413,7 +412,7 @@ def test_browser_sign_in_says_why_it_failed_and_ends_with_the_token(
     browser, url, here, with_sign_in
 ):
     page = signing_in(browser, url, "/")
-    button(page, "Deny").click()
+    button(page, "Deny access").click()
     expect(page.get_by_text(re.compile("Sign-in failed.*access_denied"))).to_be_visible()
 
     with_sign_in.write_text(with_sign_in.read_text().replace("client_id", "clientid"))

@@ -30,7 +30,7 @@ def mark_faces(image: Image, faces: Table, zoom: float = 1) -> None:
             text = faces["unscored"][row] if "unscored" in faces else "unscored"
         else:
             colour = SCORED
-            text = f"{grade:.1f} +/- {Z90 * faces[f'{SMILE}_std'][row]:.1f}"
+            text = f"{grade:.1f} ± {Z90 * faces[f'{SMILE}_std'][row]:.1f}"
         size = float(np.clip(width / 220, 0.3, largest))
         cv2.rectangle(image, (x, y), (x + width, y + height), colour, max(round(4 * size), 1))
         # The number has a tab of its own, so that it does not read as a grade.
@@ -40,9 +40,10 @@ def mark_faces(image: Image, faces: Table, zoom: float = 1) -> None:
 
 def _tab(image: Image, text: str, left: int, top: int, size: float, fill: tuple[int, ...]) -> int:
     """Write under the chin, where it hides no face, and give the tab's right edge."""
-    (across, up), drop = cv2.getTextSize(text, FONT, size, 1)
-    top = min(top, len(image) - up - 2 * drop)
-    right: int = left + across + 2 * drop
-    cv2.rectangle(image, (left, top), (right, top + up + 2 * drop), fill, -1)
-    cv2.putText(image, text, (left + drop, top + up + drop), FONT, size, WHITE, 1, cv2.LINE_AA)
+    (across, up), _ = cv2.getTextSize(text, FONT, size, 1)
+    margin = round(up / 3)
+    top = min(top, len(image) - up - margin)
+    right: int = left + across + 2 * margin
+    cv2.rectangle(image, (left, top), (right, top + up + margin), fill, -1)
+    cv2.putText(image, text, (left + margin, top + up), FONT, size, WHITE, 1, cv2.LINE_AA)
     return right
