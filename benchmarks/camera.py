@@ -80,11 +80,14 @@ def against_one_core(video, folder):
         (f"{footage.seconds_of(video) / 60:.0f} minutes of 1080p", video, stopwatch),
         ("A folder of the 16 clips", CLIPS, (*pinned, SMILEREEL)),
     ):
-        one = score(path, folder, command=command)[0].seconds
-        every = score(path, folder)[0].seconds
+        rounds = [
+            (score(path, folder, command=command)[0].seconds, score(path, folder)[0].seconds)
+            for _ in range(3)
+        ]
+        one, every = sorted(rounds, key=lambda times: times[0] / times[1])[1]
         serial = ""
         if path == video:
-            share = 1 - json.loads((folder / "shared").read_text()) / one
+            share = 1 - json.loads((folder / "shared").read_text()) / rounds[-1][0]
             serial = f"{share:.1%}, so at most {1 / (share + (1 - share) / 16):.1f}x on 16"
         rows.append((name, f"{one:.1f}", f"{every:.1f}", f"{one / every:.2f}x", serial))
     return rows
