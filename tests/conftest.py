@@ -92,12 +92,15 @@ def otio():
 
 
 @pytest.fixture(scope="session")
-def samples():
-    """Real footage, and the detector that every test of it expects."""
+def yunet():
     try:
         load_detector()
     except NoDetectorError as error:
         unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def samples(yunet):
     return fetch_samples()
 
 

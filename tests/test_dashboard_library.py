@@ -199,6 +199,7 @@ def test_the_study_counts_no_identical_pair(here):
     assert study.ratings_table(here, [clip])["counted"].tolist() == [False, False]
 
 
+@pytest.mark.usefixtures("yunet")
 def test_the_stream_shows_each_frame_at_its_own_time(tmp_path):
     frames = [np.full((64, 64, 3), 20 + 20 * (n % 11), np.uint8) for n in range(100)]
     times = np.arange(100) * 1001 / 30000
@@ -210,6 +211,7 @@ def test_the_stream_shows_each_frame_at_its_own_time(tmp_path):
     assert [round(level / 20) - 1 for _, level in shown] == [n % 11 for n in range(60, 90)]
 
 
+@pytest.mark.usefixtures("yunet")
 def test_a_video_whose_rate_varies_plays_at_its_faster_one(tmp_path):
     times = np.r_[np.arange(20) / 5, 4 + np.arange(20) / 25]
     frames = [np.zeros((64, 64, 3), np.uint8)] * len(times)

@@ -77,6 +77,7 @@ def test_a_live_photo_counts_once_but_a_film_with_a_photos_name_is_scored(tmp_pa
     assert passed == ["IMG_1.MOV", "IMG_2.MP4", "party.mp4"]
 
 
+@pytest.mark.usefixtures("yunet")
 def test_only_a_raw_file_without_its_photo_is_complained_of(tmp_path, capsys):
     touch(tmp_path, "DSC_1.NEF", "RAW/dsc_2.nef", "DSC_3.NEF")
     for name in ("DSC_1.JPG", "DSC_2.JPG"):

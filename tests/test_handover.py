@@ -146,6 +146,7 @@ def test_the_old_default_descriptor_is_replaced_once(setting, tmp_path):
         assert params.read_bytes() == text.replace(b"NAME", expected)
 
 
+@pytest.mark.usefixtures("yunet")
 def test_a_section_that_dvc_needs_is_asked_for_and_the_remedy_works(tmp_path):
     workspace = init_workspace(tmp_path)
     (tmp_path / "params.yaml").write_text("score: {fps: 5}\n")

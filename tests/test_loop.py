@@ -225,6 +225,7 @@ def test_mlflow_serves_the_champion_on_photos(retrained, workspace, group_photo)
     )
 
 
+@pytest.mark.usefixtures("yunet")
 def test_the_demo_shows_pictures_and_then_a_promotion_judged_on_other_people(tmp_path):
     nobody = {"GIT_CONFIG_GLOBAL": tmp_path / "none", "GIT_CONFIG_NOSYSTEM": 1}
     teams = dict.fromkeys(

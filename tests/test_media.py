@@ -295,6 +295,7 @@ def test_one_bad_photo_does_not_lose_its_album(group_photo, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")
+@pytest.mark.usefixtures("yunet")
 def test_too_many_pixels_are_refused_without_being_decoded(tmp_path):
     header = b"IHDR" + struct.pack(">IIBBBBB", 13_000, 13_000, 8, 2, 0, 0, 0)
     chunks = (

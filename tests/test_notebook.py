@@ -148,6 +148,7 @@ BLANK = np.zeros((40, 40, 3), np.uint8)
         (["missing.jpg"], {}, "missing.jpg: no such file"),
     ],
 )
+@pytest.mark.usefixtures("yunet")
 def test_anything_else_is_told_what_is_accepted(source, options, message):
     with pytest.raises(smilereel.SmilereelError, match=message):
         smilereel.score(source, **options)

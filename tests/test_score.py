@@ -109,6 +109,7 @@ def test_a_terminal_gets_one_bar_with_an_eta_for_all_inputs(
     assert "ETA" in screen and "(2 of 2)" in screen and shares == sorted(shares) and shares[-1] > 80
 
 
+@pytest.mark.usefixtures("yunet")
 def test_no_face_is_a_result(tmp_path):
     clip = write_video(tmp_path / "wall.mp4", [np.full((120, 160, 3), 90, np.uint8)] * 10)
     report = json.loads(command("score", clip, "--out", tmp_path, "--json").stdout)

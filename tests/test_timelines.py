@@ -17,6 +17,7 @@ from smilereel.selects.highlight import Highlight
 from smilereel.selects.timecode import Clock
 from smilereel.selects.timeline import write_timeline
 
+pytestmark = pytest.mark.usefixtures("yunet")
 NTSC = Fraction(1000, 1001)
 BLANK = np.zeros((36, 64, 3), np.uint8)
 
