@@ -45,7 +45,7 @@ def unpack_the_release(folder):
 
 
 @pytest.fixture(scope="session")
-def made_by_the_release(once, smile_frames, team_labels, prefect_api):
+def made_by_the_release(once, smile_frames, team_labels, prefect_api, otio):
     def make(folder):
         release, root = unpack_the_release(folder / "release"), folder / "workspace"
         camera = Camera(smile_frames)
