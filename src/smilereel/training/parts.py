@@ -61,7 +61,7 @@ def _equal(first: Record | None, second: Record | None) -> bool:
         mode="json", context=theirs
     ):
         return False
-    return all(map(np.array_equal, ours.values(), theirs.values(), strict=False))
+    return all(map(np.array_equal, ours.values(), theirs.values(), strict=True))
 
 
 def _same_array(first: Floats | None, second: Floats | None) -> bool:
