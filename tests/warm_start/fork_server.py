@@ -18,7 +18,7 @@ from importlib import import_module
 
 LIBRARIES = """
     av cv2 distributed dvc.cli.parser dvc.repo.index dvc.repo.open_repo dvc.repo.plots dvc.scm git
-    loky matplotlib.backends.backend_agg matplotlib.figure mlflow.cli mlflow.pyfunc
+    loky matplotlib.backends.backend_agg matplotlib.figure mlflow.pyfunc
     mlflow.store.model_registry.sqlalchemy_store mlflow.store.tracking.sqlalchemy_store networkx
     numba.cpython.charseq numba.typed.typedlist onnx onnxruntime pandas pillow_heif PIL.ImageDraw
     prefect.flow_engine prefect.main prefect.server.api.server prefect.task_engine

@@ -8,7 +8,7 @@ import os
 import sys
 
 SLOW_TO_START = (
-    "smilereel", "dvc", "prefect", "uvicorn", "streamlit", "dask", "mlflow",
+    "smilereel", "dvc", "prefect", "uvicorn", "streamlit", "dask",
     "example", "use_the_release",
 )  # fmt: skip
 
