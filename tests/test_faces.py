@@ -6,6 +6,7 @@ import re
 import sys
 import threading
 import time
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
@@ -172,42 +173,14 @@ def test_with_no_yunet_at_all_the_error_says_what_to_do(no_weights, group_photo)
     assert re.fullmatch(r"error: .*2023mar.*SMILEREEL_MODELS_DIR.*viola-jones.*\n", error)
 
 
-def test_the_weights_come_from_a_hub_once(data, no_weights, group_photo):
+@contextmanager
+def hub(data, status=200, delay=0):
+    """Serve the weights. Give the variables that point a command here, and the paths asked for."""
     weights, asked = (data.parent / "models" / detectors.FILE).read_bytes(), []
 
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):
             asked.append(self.path)
-            self.send_response(200)
-            headers = {
-                "ETag": detectors.SHA256,
-                "X-Repo-Commit": "0" * 40,
-                "Content-Length": len(weights),
-            }
-            for name, value in headers.items():
-                self.send_header(name, str(value))
-            self.end_headers()
-
-        def do_GET(self):
-            self.do_HEAD()
-            self.wfile.write(weights)
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        online = {"HF_HUB_OFFLINE": None, "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
-        first = command("score", group_photo, "--json", "--out", no_weights / "a", **online)
-        hub.shutdown()
-    again = command("score", group_photo, "--json", "--out", no_weights / "b")
-    assert json.loads(first.stdout)["detector"] == json.loads(again.stdout)["detector"] == "yunet"
-    assert f"/{detectors.REPOSITORY}/resolve/main/{detectors.FILE}" in asked and not first.stderr
-
-
-@pytest.mark.parametrize("status", [200, 403])
-def test_a_slow_hub_is_waited_for_and_a_refusal_is_named(status, data, no_weights):
-    weights = (data.parent / "models" / detectors.FILE).read_bytes()
-
-    class Hub(BaseHTTPRequestHandler):
-        def do_HEAD(self):
             self.send_response(status)
             self.send_header("ETag", detectors.SHA256)
             self.send_header("X-Repo-Commit", "0" * 40)
@@ -216,19 +189,33 @@ def test_a_slow_hub_is_waited_for_and_a_refusal_is_named(status, data, no_weight
 
         def do_GET(self):
             self.do_HEAD()
-            time.sleep(0.5)
+            time.sleep(delay)
             self.wfile.write(weights)
 
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}"
+        yield {"HF_HUB_OFFLINE": None, "HF_ENDPOINT": address}, asked
+        server.shutdown()
+
+
+def test_the_weights_come_from_a_hub_once(data, no_weights, group_photo):
+    with hub(data) as (online, asked):
+        first = command("score", group_photo, "--json", "--out", no_weights / "a", **online)
+    again = command("score", group_photo, "--json", "--out", no_weights / "b")
+    assert json.loads(first.stdout)["detector"] == json.loads(again.stdout)["detector"] == "yunet"
+    assert f"/{detectors.REPOSITORY}/resolve/main/{detectors.FILE}" in asked and not first.stderr
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_a_slow_hub_is_waited_for_and_a_refusal_is_named(status, data, no_weights):
     script = """
 from smilereel.faces import detectors
 try: print(detectors.load_detector().name)
 except detectors.NoDetectorError as error: print(error)
 """
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        online = {"HF_HUB_OFFLINE": None, "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+    with hub(data, status, delay=0.5) as (online, _):
         said = run(sys.executable, "-c", script, **online).stdout
-        hub.shutdown()
     assert re.match("yunet\n" if status == 200 else ".*could not be downloaded: .*403", said)
 
 

@@ -4,7 +4,6 @@ Two people, or two clones, can therefore never overwrite each other. Entries nam
 content, time and box, so they outlive renaming and rescoring.
 """
 
-import json
 import os
 import threading
 import uuid
@@ -15,7 +14,6 @@ from typing import Annotated, Final, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from smilereel.errors import DamagedError, check_format
 from smilereel.storage.records import Document
 from smilereel.workspace.layout import Workspace
 
@@ -166,10 +164,4 @@ def _is_entry(name: str) -> bool:
 
 @lru_cache(maxsize=200_000)
 def _read(folder: str, name: str) -> Entry:
-    path = Path(folder, name)
-    try:
-        fields = json.loads(path.read_bytes())
-        check_format(fields["format"], Entry.model_fields["format"].default, path)
-        return _ANY_ENTRY.validate_python(fields)
-    except ValueError, KeyError, TypeError:
-        raise DamagedError(f"{path}: damaged; {Entry.REMEDY}") from None
+    return Entry.load_with(_ANY_ENTRY.validate_python, Path(folder, name))

@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -79,9 +80,14 @@ class Document(BaseModel):
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        return cls.load_with(cls.model_validate, path)
+
+    @classmethod
+    def load_with[R](cls, validate: Callable[[Any], R], path: Path) -> R:
+        """Load a file of this format, for `validate` to choose its class."""
         try:
             content = json.loads(path.read_bytes())
             check_format(content["format"], cls.model_fields["format"].default, path)
-            return cls.model_validate(content)
+            return validate(content)
         except ValueError, KeyError, TypeError:
             raise DamagedError(f"{path}: damaged; {cls.REMEDY}") from None
