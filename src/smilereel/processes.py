@@ -11,6 +11,7 @@ import urllib.request
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -81,14 +82,19 @@ def server(
 
 def answers(url: str) -> bool:
     """Tell whether a server is there. A refusal to let us in is an answer too."""
-    direct = [urllib.request.ProxyHandler({})] if f"//{LOOPBACK}:" in url else []
     try:
-        urllib.request.build_opener(*direct).open(url, timeout=10).close()
+        _opener(direct=f"//{LOOPBACK}:" in url).open(url, timeout=10).close()
     except urllib.error.HTTPError as error:
         return error.code < 500
     except OSError, ValueError:
         return False
     return True
+
+
+@cache
+def _opener(direct: bool) -> urllib.request.OpenerDirector:
+    """Cached, as making one loads every certificate, and a starting server is asked many times."""
+    return urllib.request.build_opener(*[urllib.request.ProxyHandler({})] if direct else [])
 
 
 def free_port(first: int = 0, tries: int = 100, address: str = LOOPBACK) -> int:
