@@ -288,7 +288,7 @@ class Video:
         # AVI stores no presentation times, and FFmpeg guesses them wrongly around B-frames.
         ticks = stored.dts if self._is_avi else stored.best_effort_timestamp
         unit = self.stream.time_base
-        return None if ticks is None or unit is None else float(ticks * unit)
+        return None if ticks is None or not unit else float(ticks * unit)
 
 
 def _pixels(stream: av.VideoStream) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from smilereel.arrays import Floats, Ints
+from smilereel.arrays import Bools, Floats, Ints
 
 LONGEST_STEP = 1 / 7.5  # most of a skim's samples are a second apart, but those that matter are not
 BLOCK = 4096  # samples whose windows are held at once
@@ -16,6 +16,13 @@ def runs(labels: Ints) -> Iterator[Ints]:
     order = np.argsort(labels, kind="stable")
     if len(order):
         yield from np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+
+
+def unbroken(is_set: Bools) -> Iterator[Ints]:
+    """The rows of each stretch in which a mask is true throughout."""
+    rows = np.flatnonzero(is_set)
+    if len(rows):
+        yield from np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
 
 
 def rolling(values: Floats, times: Floats, seconds: float, reduce: Callable[..., Floats]) -> Floats:

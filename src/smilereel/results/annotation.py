@@ -12,6 +12,7 @@ from smilereel.media.clips import write_video
 from smilereel.media.frame import Frame
 from smilereel.media.picture import Size
 from smilereel.media.video import Video
+from smilereel.moments.smoothing import unbroken
 from smilereel.results import marks
 from smilereel.results.result import Result
 from smilereel.results.table import Table
@@ -55,14 +56,12 @@ def _curve(frames: Table, duration: float, size: Size) -> Image:
     """Draw the group score over the whole video, on black, with gaps where nobody was scored."""
     width, height = size
     strip = np.zeros((height, width, 3), np.uint8)
-    known = ~np.isnan(frames["group"])
     x = frames["time"] / duration * width
     y = (0.92 - 0.84 * np.nan_to_num(frames["group"]) / TOP_GRADE) * height
     points = np.rint(16 * np.c_[x, y]).astype(np.int32)  # OpenCV draws in sixteenths of a pixel
-    for rows in np.split(np.arange(len(known)), np.flatnonzero(np.diff(known)) + 1):
-        if known[rows[0]]:
-            thickness = max(width // 500, 1)
-            cv2.polylines(strip, [points[rows]], False, marks.SCORED, thickness, cv2.LINE_AA, 4)
+    thickness = max(width // 500, 1)
+    for rows in unbroken(~np.isnan(frames["group"])):
+        cv2.polylines(strip, [points[rows]], False, marks.SCORED, thickness, cv2.LINE_AA, 4)
     return strip
 
 

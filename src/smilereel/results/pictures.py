@@ -13,6 +13,7 @@ from smilereel.media.photo import Photo
 from smilereel.media.picture import Picture, jpeg
 from smilereel.media.video import Video
 from smilereel.models.grader import Z90
+from smilereel.moments.smoothing import unbroken
 from smilereel.results import sheet
 from smilereel.results.result import Moment, Result
 from smilereel.results.table import Table
@@ -129,6 +130,5 @@ def _stretches(frames: Table, most: int) -> Iterator[Floats]:
     starts = np.arange(0, len(time), -(-len(time) // most))
     known = np.add.reduceat(~np.isnan(score), starts)
     points = np.add.reduceat(np.where(np.isnan(score), 0, curves), starts, 1) / np.maximum(known, 1)
-    for stretch in np.split(np.arange(len(known)), np.flatnonzero(np.diff(known > 0)) + 1):
-        if known[stretch[0]]:
-            yield points[:, stretch]
+    for stretch in unbroken(known > 0):
+        yield points[:, stretch]

@@ -63,8 +63,8 @@ def _score_photos(given: list[Any], scorer: Scorer, progress: Progress) -> Resul
     photos: list[Path | bytes | Photo] = []
     items = []
     for number, each in enumerate(given, 1):
-        name = Path(each).name if isinstance(each, str | os.PathLike) else f"image {number}"
         is_file = isinstance(each, str | os.PathLike)
+        name = Path(each).name if is_file else f"image {number}"
         photos.append(Path(each) if is_file else _photo(each, name))
         items.append(Item(Path(name), "", str(number)))
     measured, errors = scorer.measurer.photos(photos, progress)

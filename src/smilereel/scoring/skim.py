@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from smilereel.arrays import Bools, Floats, Ints
 from smilereel.media.index import FrameIndex
-from smilereel.moments.smoothing import runs
+from smilereel.moments.smoothing import unbroken
 
 LONGEST_GAP = 2.1  # seconds; between keyframes further apart, other frames are looked at too
 CLOSE_FPS = 7.5  # at 30 a second, a camera's P-frames are at least this frequent
@@ -57,9 +57,7 @@ def _is_peak(grade: Floats) -> Bools:
 def _depths(grade: Floats, is_likely: Bools) -> Floats:
     """How far each sample of a smile lies below the nearby peaks on both sides of it."""
     depths = np.zeros(len(grade))
-    smiling = np.flatnonzero(is_likely)
-    for run in runs(np.cumsum(~is_likely, dtype=int)[smiling]):
-        rows = smiling[run]
+    for rows in unbroken(is_likely):
         near = sliding_window_view(np.pad(grade[rows], DIP_SAMPLES), DIP_SAMPLES + 1).max(1)
         depths[rows] = np.minimum(near[:-DIP_SAMPLES], near[DIP_SAMPLES:]) - grade[rows]
     return depths
