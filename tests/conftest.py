@@ -1,4 +1,5 @@
 import gc
+import json
 import os
 import shutil
 import sys
@@ -15,15 +16,15 @@ from helpers.cli import run, unavailable, warm_starts
 from helpers.cli import smilereel as command
 from helpers.media import read_frames, write_video
 from helpers.people import ingest_people
+from helpers.prefect import SHARED_SERVER, shared_server
 from helpers.shoots import Camera, bare_workspace
-from helpers.workspaces import background, copy_workspace, set_params, write_team_labels
+from helpers.workspaces import copy_workspace, set_params, wait_until, write_team_labels
 from smilereel.faces.detectors import NoDetectorError, load_detector
 from smilereel.labels.dataset import Dataset
 from smilereel.media.photo import Photo
 from smilereel.models.bundle import STARTERS, Bundle
-from smilereel.processes import free_port
+from smilereel.processes import answers
 from smilereel.samples import fetch_samples
-from smilereel.servers.prefect_server import ONLY_RECORDING
 from smilereel.workspace.init import init_workspace
 
 
@@ -38,10 +39,16 @@ def pytest_configure(config):
         os.environ.setdefault(f"MALLOC_{limit}_THRESHOLD_", str(2**28))
     for name in ("PREFECT_API_URL", "PREFECT_API_KEY", "MLFLOW_TRACKING_URI"):
         os.environ.pop(name, None)  # never a team's real servers
-    if sys.platform == "linux" and "FORK_SERVER" not in os.environ:  # one for all the workers
-        stack = ExitStack()
-        stack.enter_context(warm_starts())
-        config.add_cleanup(stack.close)
+    for_all_workers = ExitStack()
+    config.add_cleanup(for_all_workers.close)
+    if sys.platform == "linux" and "FORK_SERVER" not in os.environ:
+        for_all_workers.enter_context(warm_starts())
+    if config.getoption("numprocesses"):
+        for_all_workers.enter_context(shared_server())
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Streamlit and pytest collect often, and need not walk the libraries each time
 
 
 def pytest_collection_modifyitems(items):
@@ -183,6 +190,17 @@ def people(once, data):
 
 
 @pytest.fixture(scope="session")
+def london(once, data):
+    """Give the result of the London set's 102 people in one pose, "neutral" or "smiling"."""
+
+    def scored(pose):
+        out = once(pose, lambda out: smilereel.score(data / "london" / pose, out, workers=1))
+        return smilereel.load(out / pose)
+
+    return scored
+
+
+@pytest.fixture(scope="session")
 def team_labels(once, crying_then_smiling):
     def make(folder):
         grades = smilereel.score(crying_then_smiling).frames["maem"]
@@ -192,27 +210,14 @@ def team_labels(once, crying_then_smiling):
 
 
 @pytest.fixture(scope="session")
-def prefect_api(tmp_path_factory):
-    """A real server that tests share, which spares each command starting its own.
-
-    Its database is in memory, where it has one connection. On disk, SQLite refuses a request
-    that reads and then writes whenever one of the server's own services writes in between.
-    """
-    home, port = tmp_path_factory.mktemp("prefect"), free_port()
-    url = f"http://127.0.0.1:{port}/api"
-    app = ("--factory", "prefect.server.api.server:create_app", "--port", port, "--no-access-log")
-    with background(
-        "uvicorn",
-        *app,
-        cwd=home,
-        health=f"{url}/health",
-        PREFECT_HOME=home,
-        PREFECT_SERVER_DATABASE_CONNECTION_URL="sqlite+aiosqlite:///:memory:",
-        PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false",
-        PREFECT_SERVER_UI_ENABLED="false",
-        **ONLY_RECORDING,
-    ):
-        yield {"PREFECT_API_URL": url, "PREFECT_HOME": str(home)}
+def prefect_api():
+    """The variables that lead to a real server, which spares each command starting its own."""
+    with ExitStack() as stack:
+        if SHARED_SERVER not in os.environ:
+            stack.enter_context(shared_server())
+        variables = json.loads(os.environ[SHARED_SERVER])
+        wait_until(lambda: answers(f"{variables['PREFECT_API_URL']}/health"))
+        yield variables
 
 
 @pytest.fixture

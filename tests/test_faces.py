@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import smilereel
-from helpers.cli import run
+from helpers.cli import COLD, run
 from helpers.cli import smilereel as command
 from helpers.media import paste
 from smilereel.faces import detectors
@@ -215,7 +215,7 @@ try: print(detectors.load_detector().name)
 except detectors.NoDetectorError as error: print(error)
 """
     with hub(data, status, delay=0.5) as (online, _):
-        said = run(sys.executable, "-c", script, **online).stdout
+        said = run(sys.executable, "-c", script, **online, **COLD).stdout
     assert re.match("yunet\n" if status == 200 else ".*could not be downloaded: .*403", said)
 
 

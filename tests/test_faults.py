@@ -8,7 +8,7 @@ from contextlib import chdir
 import pytest
 
 import smilereel
-from helpers.cli import COLD, run, unavailable
+from helpers.cli import run, unavailable
 from helpers.cli import smilereel as command
 from helpers.prefect import flow_runs, of_run
 from helpers.workspaces import background, champion, models, processes_in, set_params, wait_until
@@ -187,7 +187,7 @@ def test_a_full_disk(workspace, crying_then_smiling, tmp_path, with_prefect):
         crying_then_smiling,
         tmp_path / "elsewhere",
     )
-    done = run(*script, cwd=tmp_path, **COLD)
+    done = run(*script, cwd=tmp_path)
     statuses = [
         line
         for line in done.stdout.splitlines()

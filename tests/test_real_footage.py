@@ -34,10 +34,8 @@ def test_a_face_on_a_poster_behind_a_meeting_is_not_one_of_the_group(data):
     assert result.frames["n_faces"].max() == 4 and result.frames["n_faces"].mean() > 3.5
 
 
-def test_people_score_higher_smiling_than_neutral(data):
-    neutral, smiling = (
-        smilereel.score(data / "london" / pose).frames["group"] for pose in ("neutral", "smiling")
-    )
+def test_people_score_higher_smiling_than_neutral(london):
+    neutral, smiling = (london(pose).frames["group"] for pose in ("neutral", "smiling"))
     assert len(neutral) == 102 and pd.concat([neutral, smiling]).notna().all()
     # Many of this set's smiles are very faint.
     assert neutral.max() < 0.5 and smiling.mean() > 0.8 and (smiling > neutral - 0.05).all()

@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import smilereel
-from helpers.cli import run
+from helpers.cli import COLD, run
 from helpers.cli import smilereel as command
 from helpers.media import write_video
 from smilereel.scoring import measurer
@@ -90,7 +90,7 @@ def test_results_do_not_depend_on_the_batch_size(short_smile, smile_result, monk
 @pytest.mark.skipif(sys.platform != "linux", reason="pinning to a core is Linux's")
 def test_results_do_not_depend_on_the_cores(short_smile, tmp_path):
     core = min(os.sched_getaffinity(0))
-    run("taskset", "-c", core, "smilereel", "score", short_smile, "--out", tmp_path / "one")
+    run("taskset", "-c", core, "smilereel", "score", short_smile, "--out", tmp_path / "one", **COLD)
     command("score", short_smile, "--out", tmp_path / "all")
     one, every = (path.read_text() for path in tmp_path.glob("*/single_face/faces.csv"))
     assert one == every

@@ -161,8 +161,8 @@ def test_renamed_footage_is_still_selected(short_smile, tmp_path):
     assert [h.path.name for h in Library.open(tmp_path / "results").available()] == ["best.mp4"]
 
 
-def test_different_people_before_one_backdrop_are_not_a_burst(data, tmp_path):
-    result = smilereel.score(data / "london/smiling", tmp_path)
+def test_different_people_before_one_backdrop_are_not_a_burst(london):
+    result = london("smiling")
     assert len(list(ranked([result]))) == len(highlights_of(result)) > 30
 
 

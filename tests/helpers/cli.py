@@ -26,7 +26,7 @@ def warm_starts():
         listener.bind(f"{folder}/socket")
         listener.listen()
         with subprocess.Popen(
-            [sys.executable, "-P", WARM_START / "fork_server.py", str(listener.fileno())],
+            [sys.executable, WARM_START / "fork_server.py", str(listener.fileno())],
             cwd=folder,
             env=environment(PREFECT_HOME=folder, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL"),
             stdin=subprocess.PIPE,

@@ -8,6 +8,7 @@ import PIL.Image
 from PIL.ExifTags import IFD, Base
 
 TICKS = 120_000
+QUICK = {"crf": "14", "preset": "ultrafast", "bf": "3", "threads": "1"}  # cameras write B-frames
 
 
 def read_frames(path):
@@ -29,7 +30,7 @@ def write_video(
 ):
     """`prepare` may alter the stream; `sound` is mono samples at 48 kHz."""
     with av.open(path, "w", **container) as out:
-        quick = {"crf": "14", "preset": "veryfast"} if codec in ("libx264", "libx265") else {}
+        quick = QUICK if codec in ("libx264", "libx265") else {}
         stream = out.add_stream(codec, rate, quick | (options or {}))
         stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         stream.codec_context.pix_fmt = pixels

@@ -1,5 +1,6 @@
 """Workspaces, labels and servers for the tests of the retraining loop."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -29,7 +30,8 @@ def write_team_labels(folder, frames, grades):
     for index, (frame, grade) in enumerate(zip(frames, grades, strict=True)):
         if pd.isna(grade):  # the face is hidden
             continue
-        cv2.imwrite(str(folder / f"photos/{index}.jpg"), cv2.resize(frame, (320, 180)))
+        portrait = cv2.resize(frame[:, 270:630], (160, 160), interpolation=cv2.INTER_AREA)
+        cv2.imwrite(str(folder / f"photos/{index}.jpg"), portrait)
         rows.append((f"photos/{index}.jpg", STAGES[min(round(grade) + 1, 5)], "model"))
     pd.DataFrame(rows, columns=["image", "smile", "rater"]).to_csv(folder / "team.csv", index=False)
     return folder / "team.csv"
@@ -43,7 +45,12 @@ def set_params(root, **sections):
 
 
 def copy_workspace(root, to):
-    shutil.copytree(root, to, symlinks=True, ignore=shutil.ignore_patterns("prefect", "btime"))
+    def copy(source, target):
+        is_never_rewritten = source.endswith(".py") or "/.dvc/cache/files/" in source
+        (os.link if is_never_rewritten else shutil.copy2)(source, target)
+
+    ignore = shutil.ignore_patterns("prefect", "btime")
+    shutil.copytree(root, to, symlinks=True, ignore=ignore, copy_function=copy)
     return to
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import smilereel
-from helpers.cli import run
+from helpers.cli import COLD, run
 from helpers.labels import CLEAN, ingest, save_photo
 from smilereel.expressions import ACTION_UNITS, EMOTIONS
 from smilereel.labels.readers.any_source import read_source
@@ -179,6 +179,7 @@ def test_an_oversized_table_is_refused_unread(tmp_path):
         script,
         cwd=tmp_path,
         OPENBLAS_NUM_THREADS=1,
+        **COLD,
     ).stdout
     assert "limit of 200 MB" in said and "limit of 500,000 rows" in said
 

@@ -12,59 +12,61 @@ import select
 import signal
 import socket
 import sys
-import threading
+import types
+import warnings
 from contextlib import suppress
-from importlib import import_module
+from pathlib import Path
 
-LIBRARIES = """
-    av cv2 distributed dvc.cli.parser dvc.repo.index dvc.repo.open_repo dvc.repo.plots dvc.scm git
-    loky matplotlib.backends.backend_agg matplotlib.figure mlflow.pyfunc
-    mlflow.store.model_registry.sqlalchemy_store mlflow.store.tracking.sqlalchemy_store networkx
-    numba.cpython.charseq numba.typed.typedlist onnx onnxruntime pandas pillow_heif PIL.ImageDraw
-    prefect.flow_engine prefect.main prefect.server.api.server prefect.task_engine
-    prefect.utilities.visualization pyarrow.dataset pyarrow.parquet ruamel.yaml scipy.cluster
-    scipy.stats sklearn.cross_decomposition sklearn.decomposition sklearn.model_selection
-    sklearn.svm streamlit typer uvicorn
-    smilereel.cli.app smilereel.flows.retrain smilereel.forget.erase smilereel.pipeline.train
-    smilereel.registry.mirror smilereel.scoring.api smilereel.selects.export smilereel.training.gate
-"""
+import psutil
+from preload import preload
 
 
-def next_client(listener):
+def next_request(listener):
     """Return in a new process for each client, until whoever started us closes our input."""
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
-        for library in LIBRARIES.split():
-            import_module(library)
-        gc.freeze()
-        client, _ = listener.accept()
-        if not os.fork():
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            return client
-        client.close()
-    os._exit(0)
+    jobs = {}  # by client
+    while True:
+        ready, _, _ = select.select([listener, sys.stdin, *jobs], [], [], 0.02)
+        for client, job in list(jobs.items()):
+            has_ended = os.waitid(os.P_PID, job, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            if has_ended or client in ready or sys.stdin in ready:
+                finish(jobs.pop(client), client)
+        if sys.stdin in ready:
+            os._exit(0)
+        if listener in ready:
+            client, _ = listener.accept()
+            with suppress(OSError, ValueError):  # the client may be killed at any moment
+                _, streams, _, _ = socket.recv_fds(client, 1, 3)
+                with client.makefile() as lines:
+                    request = json.loads(lines.readline())
+                if not (job := os.fork()):
+                    return streams, request
+                jobs[client] = job
+                for stream in streams:
+                    os.close(stream)
+                client.sendall(b"%d\n" % job)
 
 
-def supervise(job, client):
-    """Tell the client how the job ends, or kill the job if the client ends first."""
-
-    def end_with_client():
-        select.select([client], [], [])
-        with suppress(ProcessLookupError):
-            os.kill(job, signal.SIGKILL)
-
-    with suppress(OSError):
-        client.sendall(b"%d\n" % job)
-    threading.Thread(target=end_with_client, daemon=True).start()
+def finish(job, client):
+    """Tell the client how the job ended, or kill the job if the client ended first."""
+    process = psutil.Process(job)
+    # MLflow leaves its servers to whoever kills its family, and the client has none.
+    is_mlflow = process.name() == "mlflow"
+    for member in [*(process.children(recursive=True) if is_mlflow else []), process]:
+        with suppress(psutil.NoSuchProcess):
+            member.kill()
     code = os.waitstatus_to_exitcode(os.waitpid(job, 0)[1])
-    with suppress(OSError):
+    with client, suppress(OSError):
         client.sendall(b"%d\n" % (code % 256))
-    os._exit(0)
 
 
-def move_in(folder, streams, environment):
+def move_in(streams, client, program, folder, environment):
+    """Take the client's place: its mounts, folder, streams and environment."""
     import prefect.context
 
+    Path("/proc/self/comm").write_text(program)
+    if Path(f"/proc/{client}/ns/mnt").readlink() != Path("/proc/self/ns/mnt").readlink():
+        for namespace in ("user", "mnt"):
+            os.setns(os.open(f"/proc/{client}/ns/{namespace}", os.O_RDONLY))
     os.chdir(folder)
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
@@ -74,7 +76,8 @@ def move_in(folder, streams, environment):
     os.environ.clear()
     os.environ.update(environment)
     sys.path[:0] = environment["PYTHONPATH"].split(os.pathsep)
-    prefect.context.refresh_global_settings_context()
+    if program not in ("dvc", "mlflow"):
+        prefect.context.refresh_global_settings_context()
     # Another release needs its own modules, and ours read this variable as they load.
     if os.pathsep in environment["PYTHONPATH"] or "MLFLOW_TRACKING_URI" in environment:
         for name in [name for name in sys.modules if name.partition(".")[0] == "smilereel"]:
@@ -84,12 +87,16 @@ def move_in(folder, streams, environment):
 def run(arguments):
     """Run a program as Python would, and give its exit code."""
     try:
-        if arguments[0] == "-m":
-            sys.argv = arguments[1:]
-            runpy.run_module(arguments[1], run_name="__main__", alter_sys=True)
-        else:
-            sys.argv = arguments
-            runpy.run_path(arguments[0], run_name="__main__")
+        match arguments:
+            case ["-m", module, *_]:
+                sys.argv = arguments[1:]
+                runpy.run_module(module, run_name="__main__", alter_sys=True)
+            case ["-c", code, *rest]:
+                sys.argv = ["-c", *rest]
+                exec(code, vars(types.ModuleType("__main__")))
+            case [script, *_]:
+                sys.argv = arguments
+                runpy.run_path(script, run_name="__main__")
     except SystemExit as stop:
         if isinstance(stop.code, str):
             raise
@@ -109,12 +116,13 @@ def leave():
 
 exit_code = None
 gc.set_threshold(50_000)
-client = next_client(socket.socket(fileno=int(sys.argv[1])))
-_, streams, _, _ = socket.recv_fds(client, 1, 3)
-with client.makefile() as request:
-    arguments, folder, environment = json.loads(request.readline())
-if job := os.fork():
-    supervise(job, client)
-client.close()
-move_in(folder, streams, environment)
+listener = socket.socket(fileno=int(sys.argv[1]))
+if sys.stdin in select.select([listener, sys.stdin], [], [])[0]:
+    sys.exit()  # no test ran a command
+preload()
+del sys.path[0]  # this folder; each job brings its own path
+gc.freeze()
+warnings.filterwarnings("ignore", ".*multi-threaded")  # Arrow's and ONNX Runtime's, both idle
+streams, (arguments, *place) = next_request(listener)
+move_in(streams, *place)
 exit_code = run(arguments)

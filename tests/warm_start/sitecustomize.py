@@ -8,12 +8,12 @@ import os
 import sys
 
 SLOW_TO_START = (
-    "smilereel", "dvc", "prefect", "uvicorn", "streamlit", "dask",
-    "example", "use_the_release",
+    "smilereel", "dvc", "mlflow", "prefect", "uvicorn", "streamlit", "dask",
+    "example", "script", "use_the_release",
 )  # fmt: skip
 
 
-def hand_over(address, arguments):
+def hand_over(address, arguments, program):
     import json
     import signal
     import socket
@@ -21,7 +21,8 @@ def hand_over(address, arguments):
     server = socket.socket(socket.AF_UNIX)
     server.connect(address)
     socket.send_fds(server, [b"."], [0, 1, 2])
-    server.sendall(json.dumps([arguments, os.getcwd(), dict(os.environ)]).encode() + b"\n")  # noqa: PTH109
+    request = [arguments, os.getpid(), program, os.getcwd(), dict(os.environ)]  # noqa: PTH109
+    server.sendall(json.dumps(request).encode() + b"\n")
     replies = server.makefile()
     job = int(replies.readline())
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -29,8 +30,20 @@ def hand_over(address, arguments):
     os._exit(int(replies.readline()))
 
 
-arguments = [word for word in sys.orig_argv[1:] if word != "-P"]
-program = next((word for word in arguments if word != "-m"), "")
-is_slow = program.rpartition("/")[2].partition(".")[0] in SLOW_TO_START
-if is_slow and os.environ.get("FORK_SERVER"):
-    hand_over(os.environ["FORK_SERVER"], arguments)
+def program_of(arguments):
+    """Name the program, or give None for one that must start as it would without us."""
+    match arguments:
+        case ["-m", "mlflow", *_]:  # `smilereel up` has to find and stop its children itself
+            return None
+        case ["-c", code, *_]:  # pytest's workers and the tests' scripts, but no library's helper
+            return "script" if "smilereel" in code or "exec(eval(" in code else None
+        case ["-m", path, *_] | [path, *_]:
+            return path.rpartition("/")[2].partition(".")[0]
+
+
+arguments = sys.orig_argv[1:]
+if arguments[:1] in (["-P"], ["-u"]):
+    del arguments[0]
+program = program_of(arguments)
+if program in SLOW_TO_START and os.environ.get("FORK_SERVER"):
+    hand_over(os.environ["FORK_SERVER"], arguments, program)

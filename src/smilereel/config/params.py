@@ -1,7 +1,8 @@
 """The whole of params.yaml."""
 
+from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -34,10 +35,16 @@ class Params(Section):
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            values = YAML(typ="safe", pure=True).load(path.read_bytes())  # as DVC reads it
+            values = _parsed(path.read_bytes())
         except MarkedYAMLError as error:
             where = f"at line {error.problem_mark.line + 1}"
             raise SmilereelError(f"{path}: not valid YAML: {error.problem}, {where}") from None
         except YAMLError:
             raise SmilereelError(f"{path}: not text; save it as UTF-8") from None
         return cls.checked(values or {}, f"{path}: ")
+
+
+@lru_cache(maxsize=8)
+def _parsed(text: bytes) -> Any:
+    """Parse as DVC does. That parser is slow, and every flow and page reads the file again."""
+    return YAML(typ="safe", pure=True).load(text)
