@@ -1,5 +1,7 @@
 """The names of everything that smilereel measures in a face."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from smilereel.arrays import Floats, Ints
@@ -35,3 +37,11 @@ def scale_names(expression: str) -> tuple[str, ...]:
 
 def stage_name(grade: float) -> str:
     return STAGES[int(stage_of(grade))]
+
+
+def intensity(columns: Mapping[str, Floats], expression: str) -> tuple[Floats, Floats]:
+    """Give an expression from 0 to 5, and its deviation. A probability is stretched to fit."""
+    if f"{expression}_std" in columns:
+        return columns[expression], columns[f"{expression}_std"]
+    chance = columns[expression]
+    return TOP_GRADE * chance, TOP_GRADE / 2 * np.sqrt(chance * (1 - chance))

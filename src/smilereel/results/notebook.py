@@ -6,13 +6,14 @@ from contextlib import suppress
 from html import escape
 
 import numpy as np
+import pandas as pd
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from smilereel.errors import MediaError
-from smilereel.expressions import SMILE, TOP_GRADE, scale_names
+from smilereel.expressions import SMILE, TOP_GRADE, intensity, scale_names
 from smilereel.media.picture import jpeg, within
 from smilereel.models.grader import Z90
 from smilereel.results import marks
@@ -30,8 +31,7 @@ def plot(result: Result, axes: Axes | None = None) -> Axes:
     """Draw the group's curve with its 90% band, and a curve for each person."""
     axes = axes or pyplot.figure(figsize=INCHES, layout="constrained").subplots()
     frames, faces, report = result.frames, result.faces, result.report
-    # A probability is stretched over the scale, as it is in the group's score.
-    grades = faces[report.expression] * (1 if f"{report.expression}_std" in faces else TOP_GRADE)
+    grades = pd.Series(intensity(faces, report.expression)[0])
     reach = Z90 * frames["group_std"]
     if report.kind == "album":
         axes.plot(faces["time"] + 1, grades, ".", label="Each face")

@@ -6,7 +6,15 @@ import numpy as np
 
 from smilereel.arrays import Column, Floats
 from smilereel.config.score import ScoreSettings
-from smilereel.expressions import EMOTION, EMOTIONS, EYES_SHUT, SMILE, STAGES, TOP_GRADE, stage_of
+from smilereel.expressions import (
+    EMOTION,
+    EMOTIONS,
+    EYES_SHUT,
+    SMILE,
+    STAGES,
+    intensity,
+    stage_of,
+)
 from smilereel.faces import unscored
 from smilereel.faces.found import TOO_HIDDEN
 from smilereel.faces.liveness import pictures
@@ -98,14 +106,6 @@ def aggregate(measured: Measurements, settings: ScoreSettings, album: bool) -> T
     if album:
         merit_table["sketch"] = frames.sketch
     return Tables(frame_table, face_table, merit_table)
-
-
-def intensity(columns: Table, expression: str) -> tuple[Floats, Floats]:
-    """Give an expression from 0 to 5, and its deviation. A probability is stretched to fit."""
-    if f"{expression}_std" in columns:
-        return columns[expression], columns[f"{expression}_std"]
-    chance = columns[expression]
-    return TOP_GRADE * chance, TOP_GRADE / 2 * np.sqrt(chance * (1 - chance))
 
 
 def _why_unscored(faces: MeasuredFaces, times: Floats, seconds: float, watched: bool) -> Column:

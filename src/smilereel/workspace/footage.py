@@ -27,7 +27,6 @@ Place = Literal["here", "one worker", "whole cluster"]
 
 @dataclass(frozen=True)
 class Scored:
-    name: str
     report: Report | None = None  # None if it failed, or was scored already
     problem: str | None = None
 
@@ -91,7 +90,6 @@ def score_source(
             last = time.monotonic()
             files.write(progress, f"{share:.3f}")
 
-    name = source.name.as_posix()
     try:
         scorer = make_scorer(workspace, model)
         forgotten = Forgotten.read(workspace.forgotten)
@@ -103,13 +101,13 @@ def score_source(
         if not (reused and candidates.has_candidates(workspace, result)):
             candidates.save_candidates(workspace, result, scorer.model.bundle)
     except ForgottenError:
-        return Scored(name)
+        return Scored()
     except (SmilereelError, OSError) as error:
-        return Scored(name, problem=str(error))
+        return Scored(problem=str(error))
     finally:
         progress.unlink(missing_ok=True)
     damage = None if result.report.complete else f"{source.path}: {result.warnings[0]}"
-    return Scored(name, None if reused else result.report, damage)
+    return Scored(None if reused else result.report, damage)
 
 
 def _workers(place: Place, seconds: float) -> AbstractContextManager[Workers]:
