@@ -201,7 +201,7 @@ def hub(data, status=200, delay=0):
 
 def test_the_weights_come_from_a_hub_once(data, no_weights, group_photo):
     with hub(data) as (online, asked):
-        first = command("score", group_photo, "--json", "--out", no_weights / "a", **online)
+        first = command("score", group_photo, "--json", "--out", no_weights / "a", **online, **COLD)
     again = command("score", group_photo, "--json", "--out", no_weights / "b")
     assert json.loads(first.stdout)["detector"] == json.loads(again.stdout)["detector"] == "yunet"
     assert f"/{detectors.REPOSITORY}/resolve/main/{detectors.FILE}" in asked and not first.stderr

@@ -14,7 +14,7 @@ import PIL.Image
 import pytest
 
 import smilereel
-from helpers.cli import run
+from helpers.cli import COLD, run
 from helpers.cli import smilereel as command
 from helpers.media import write_video
 from smilereel.media import hdr
@@ -305,5 +305,6 @@ def test_too_many_pixels_are_refused_without_being_decoded(tmp_path):
     (tmp_path / "huge.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(chunks))
     (tmp_path / "huge.y4m").write_bytes(b"YUV4MPEG2 W16000 H16000 F25:1 C420\nFRAME\n")
     capped = ("prlimit", f"--data={800 * 2**20}", "smilereel", "score", "huge.png", "huge.y4m")
-    errors = run(*capped, cwd=tmp_path, ok=False, OPENBLAS_NUM_THREADS=1).stderr.splitlines()
+    done = run(*capped, cwd=tmp_path, ok=False, OPENBLAS_NUM_THREADS=1, **COLD)
+    errors = done.stderr.splitlines()
     assert "limit of 160 megapixels" in errors[0] and "limit of 40 megapixels" in errors[1]

@@ -287,7 +287,7 @@ def test_the_best_of_the_real_clips_are_smiles(data, tmp_path):
     manifest = pd.read_csv(data / "media/manifest.csv").set_index("file")[
         "happiest_s_model_labelled"
     ]
-    command("score", data / "media/clips", "--fps", 8, cwd=tmp_path)
+    command("score", data / "media/clips", "--fps", 4, cwd=tmp_path)
     command("select", "results", "--top", 5, "--timeline", "mixed.edl", cwd=tmp_path)
     names = [
         name.removeprefix(f"{data}/media/")

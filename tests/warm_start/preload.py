@@ -26,6 +26,14 @@ def preload():
     from numba.core.registry import cpu_target
     from sqlalchemy.orm import configure_mappers
 
+    from smilereel import networks
+    from smilereel.config.params import Params
+    from smilereel.models.bundle import STARTERS, Bundle
+
+    Params()
+    starter = Bundle.load(STARTERS["starter"])
+    for network in (starter.reader, starter.encoder):
+        networks.session(network.tobytes())
     _init_packages_to_modules_map()
     configure_mappers()
     cpu_target.target_context.refresh()
