@@ -1,4 +1,3 @@
-import gc
 import json
 import os
 import shutil
@@ -12,7 +11,7 @@ import pytest
 from filelock import FileLock
 
 import smilereel
-from helpers.cli import run, unavailable, warm_starts
+from helpers.cli import run, unavailable
 from helpers.cli import smilereel as command
 from helpers.media import read_frames, write_video
 from helpers.people import ingest_people
@@ -29,26 +28,10 @@ from smilereel.workspace.init import init_workspace
 
 
 def pytest_configure(config):
-    if folder := os.environ.get("SMILEREEL_SHARED_DIR"):
-        os.environ["SMILEREEL_SHARED_DIR"] = str(Path(folder).resolve())
-        os.environ.setdefault("SMILEREEL_MODELS_DIR", str(Path(folder).resolve() / "models"))
-    gc.set_threshold(50_000)  # as the command does, since the libraries make so many objects
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are busy with other tests
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command compiles the package again
-    for limit in ("MMAP", "TRIM"):  # keep freed memory, as asking the kernel for it again is slow
-        os.environ.setdefault(f"MALLOC_{limit}_THRESHOLD_", str(2**28))
-    for name in ("PREFECT_API_URL", "PREFECT_API_KEY", "MLFLOW_TRACKING_URI"):
-        os.environ.pop(name, None)  # never a team's real servers
-    for_all_workers = ExitStack()
-    config.add_cleanup(for_all_workers.close)
-    if sys.platform == "linux" and "FORK_SERVER" not in os.environ:
-        for_all_workers.enter_context(warm_starts())
-    if config.getoption("numprocesses"):
-        for_all_workers.enter_context(shared_server())
-
-
-def pytest_collection_finish():
-    gc.freeze()  # Streamlit and pytest collect often, and need not walk the libraries each time
+    if config.getoption("numprocesses"):  # one for all the workers
+        stack = ExitStack()
+        stack.enter_context(shared_server())
+        config.add_cleanup(stack.close)
 
 
 def pytest_collection_modifyitems(items):
@@ -86,7 +69,8 @@ def data():
 
 @pytest.fixture(scope="session")
 def chromium():
-    found = shutil.which("chromium") or shutil.which("google-chrome")
+    names = ("chromium-headless-shell", "chromium", "google-chrome")  # the first is the quickest
+    found = next(filter(None, map(shutil.which, names)), None)
     return found or unavailable("needs chromium on PATH")
 
 

@@ -20,13 +20,14 @@ def unavailable(reason):
 
 
 @contextmanager
-def warm_starts():
-    """Let every later command start from a process that has loaded the libraries."""
+def warm_starts(now):
+    """Let every later command start from a process that loads the libraries, `now` or if asked."""
+    server = [sys.executable, WARM_START / "fork_server.py"]
     with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"{folder}/socket")
         listener.listen()
         with subprocess.Popen(
-            [sys.executable, WARM_START / "fork_server.py", str(listener.fileno())],
+            [*server, str(listener.fileno()), *["--now"] * now],
             cwd=folder,
             env=environment(PREFECT_HOME=folder, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL"),
             stdin=subprocess.PIPE,
@@ -34,6 +35,7 @@ def warm_starts():
             pass_fds=[listener.fileno()],
         ):
             os.environ |= {"FORK_SERVER": listener.getsockname(), "PYTHONPATH": str(WARM_START)}
+            listener.close()  # if the server crashes, commands then fail and do not hang
             yield
 
 

@@ -68,7 +68,8 @@ def write_tracks(path, frames, rate, sound=(), tags=None, file_tags=None, first_
     with av.open(path, "w", options=options) as out:
         out.metadata.update(file_tags or {})
         codec = "mpeg2video" if path.suffix == ".mxf" else "libx264"
-        video = out.add_stream(codec, Fraction(rate), height=len(frames[0]))
+        quick = QUICK if codec == "libx264" else {}
+        video = out.add_stream(codec, Fraction(rate), quick, height=len(frames[0]))
         video.codec_context.width, video.codec_context.pix_fmt = frames[0].shape[1], "yuv420p"
         video.metadata.update(tags or {})
         layouts = ["mono" if len(track) == 1 else "stereo" for track in sound]

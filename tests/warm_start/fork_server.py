@@ -117,7 +117,7 @@ def leave():
 exit_code = None
 gc.set_threshold(50_000)
 listener = socket.socket(fileno=int(sys.argv[1]))
-if sys.stdin in select.select([listener, sys.stdin], [], [])[0]:
+if "--now" not in sys.argv and sys.stdin in select.select([listener, sys.stdin], [], [])[0]:
     sys.exit()  # no test ran a command
 preload()
 del sys.path[0]  # this folder; each job brings its own path

@@ -3,7 +3,9 @@
 import io
 from importlib import import_module
 
+# smilereel comes first, as it turns the libraries' telemetry off.
 LIBRARIES = """
+    smilereel
     av cv2 distributed dvc.cli.parser dvc.repo.index dvc.repo.open_repo dvc.repo.plots dvc.scm git
     loky matplotlib.backends.backend_agg matplotlib.figure mlflow.cli mlflow.pyfunc
     mlflow.store.model_registry.sqlalchemy_store mlflow.store.tracking.sqlalchemy_store networkx
