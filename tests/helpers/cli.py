@@ -22,12 +22,12 @@ def unavailable(reason):
 @contextmanager
 def warm_starts(now):
     """Let every later command start from a process that loads the libraries, `now` or if asked."""
-    server = [sys.executable, WARM_START / "fork_server.py"]
+    when = "now" if now else "if asked"
     with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"{folder}/socket")
         listener.listen()
         with subprocess.Popen(
-            [*server, str(listener.fileno()), *["--now"] * now],
+            [sys.executable, WARM_START / "fork_server.py", str(listener.fileno()), when],
             cwd=folder,
             env=environment(PREFECT_HOME=folder, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL"),
             stdin=subprocess.PIPE,

@@ -23,13 +23,14 @@ from preload import preload
 
 def next_request(listener):
     """Return in a new process for each client, until whoever started us closes our input."""
-    jobs = {}  # by client
+    jobs = {}  # by client: the job's process, and its program
     while True:
         ready, _, _ = select.select([listener, sys.stdin, *jobs], [], [], 0.02)
-        for client, job in list(jobs.items()):
+        for client, (job, program) in list(jobs.items()):
             has_ended = os.waitid(os.P_PID, job, os.WEXITED | os.WNOHANG | os.WNOWAIT)
             if has_ended or client in ready or sys.stdin in ready:
-                finish(jobs.pop(client), client)
+                finish(job, program, client)
+                del jobs[client]
         if sys.stdin in ready:
             os._exit(0)
         if listener in ready:
@@ -37,21 +38,21 @@ def next_request(listener):
             with suppress(OSError, ValueError):  # the client may be killed at any moment
                 _, streams, _, _ = socket.recv_fds(client, 1, 3)
                 with client.makefile() as lines:
-                    request = json.loads(lines.readline())
+                    program, *request = json.loads(lines.readline())
                 if not (job := os.fork()):
                     return streams, request
-                jobs[client] = job
+                jobs[client] = job, program
                 for stream in streams:
                     os.close(stream)
                 client.sendall(b"%d\n" % job)
 
 
-def finish(job, client):
+def finish(job, program, client):
     """Tell the client how the job ended, or kill the job if the client ended first."""
     process = psutil.Process(job)
     # MLflow leaves its servers to whoever kills its family, and the client has none.
-    is_mlflow = process.name() == "mlflow"
-    for member in [*(process.children(recursive=True) if is_mlflow else []), process]:
+    servers = process.children(recursive=True) if program == "mlflow" else []
+    for member in [*servers, process]:
         with suppress(psutil.NoSuchProcess):
             member.kill()
     code = os.waitstatus_to_exitcode(os.waitpid(job, 0)[1])
@@ -59,11 +60,10 @@ def finish(job, client):
         client.sendall(b"%d\n" % (code % 256))
 
 
-def move_in(streams, client, program, folder, environment):
+def move_in(streams, client, folder, environment):
     """Take the client's place: its mounts, folder, streams and environment."""
     import prefect.context
 
-    Path("/proc/self/comm").write_text(program)
     if Path(f"/proc/{client}/ns/mnt").readlink() != Path("/proc/self/ns/mnt").readlink():
         for namespace in ("user", "mnt"):
             os.setns(os.open(f"/proc/{client}/ns/{namespace}", os.O_RDONLY))
@@ -76,8 +76,7 @@ def move_in(streams, client, program, folder, environment):
     os.environ.clear()
     os.environ.update(environment)
     sys.path[:0] = environment["PYTHONPATH"].split(os.pathsep)
-    if program not in ("dvc", "mlflow"):
-        prefect.context.refresh_global_settings_context()
+    prefect.context.refresh_global_settings_context()
     # Another release needs its own modules, and ours read this variable as they load.
     if os.pathsep in environment["PYTHONPATH"] or "MLFLOW_TRACKING_URI" in environment:
         for name in [name for name in sys.modules if name.partition(".")[0] == "smilereel"]:
@@ -117,7 +116,7 @@ def leave():
 exit_code = None
 gc.set_threshold(50_000)
 listener = socket.socket(fileno=int(sys.argv[1]))
-if "--now" not in sys.argv and sys.stdin in select.select([listener, sys.stdin], [], [])[0]:
+if sys.argv[2] == "if asked" and sys.stdin in select.select([listener, sys.stdin], [], [])[0]:
     sys.exit()  # no test ran a command
 preload()
 del sys.path[0]  # this folder; each job brings its own path

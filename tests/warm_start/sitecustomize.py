@@ -21,7 +21,7 @@ def hand_over(address, arguments, program):
     server = socket.socket(socket.AF_UNIX)
     server.connect(address)
     socket.send_fds(server, [b"."], [0, 1, 2])
-    request = [arguments, os.getpid(), program, os.getcwd(), dict(os.environ)]  # noqa: PTH109
+    request = [program, arguments, os.getpid(), os.getcwd(), dict(os.environ)]  # noqa: PTH109
     server.sendall(json.dumps(request).encode() + b"\n")
     replies = server.makefile()
     job = int(replies.readline())
