@@ -27,9 +27,12 @@ def shared_server():
     with TemporaryDirectory() as folder:
         home = Path(folder) / "home"
         home.mkdir()
-        os.environ[SHARED_SERVER] = json.dumps(
-            {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api", "PREFECT_HOME": str(home)}
-        )
+        for_clients = {
+            "PREFECT_API_URL": f"http://127.0.0.1:{port}/api",
+            "PREFECT_HOME": str(home),
+            "PREFECT_LOGGING_TO_API_ENABLED": "false",  # the tests with servers of their own log
+        }
+        os.environ[SHARED_SERVER] = json.dumps(for_clients)
         with background(
             "uvicorn",
             *app,

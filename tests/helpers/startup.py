@@ -2,13 +2,18 @@
 
 import gc
 import os
+import shutil
 import sys
+import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from helpers.cli import warm_starts
+
+# Workspaces are thousands of small files and some databases, which are much quicker in memory.
+MEMORY, NEEDED_BYTES = "/dev/shm", 2e9
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)  # before output is captured
@@ -23,8 +28,11 @@ def pytest_load_initial_conftests(early_config):
         os.environ.setdefault(f"MALLOC_{limit}_THRESHOLD_", str(2**28))
     for name in ("PREFECT_API_URL", "PREFECT_API_KEY", "MLFLOW_TRACKING_URI"):
         os.environ.pop(name, None)  # never a team's real servers
-    if sys.platform == "linux" and "FORK_SERVER" not in os.environ:  # one for all the workers
+    if sys.platform == "linux" and "FORK_SERVER" not in os.environ:  # once for all the workers
         stack = ExitStack()
+        if "TMPDIR" not in os.environ and shutil.disk_usage(MEMORY).free > NEEDED_BYTES:
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(dir=MEMORY))
+            os.environ["TMPDIR"] = tempfile.tempdir = scratch
         stack.enter_context(warm_starts(now=bool(early_config.known_args_namespace.numprocesses)))
         early_config.add_cleanup(stack.close)
     return (yield)
