@@ -13,6 +13,7 @@ from typer.main import get_command
 
 import smilereel
 from helpers.cli import run
+from helpers.workspaces import GIT_IDENTITY
 from smilereel.cli.app import app
 from smilereel.config.params import Params
 from smilereel.expressions import STAGES
@@ -69,12 +70,7 @@ def test_the_walk_through_ends_with_the_promoted_model_in_a_clone(
     table["smile"] = [STAGES[int(grade)] for grade in table["smile"]]
     table.to_csv(tmp_path / "grades/labels.csv", index=False)
 
-    someone = {
-        f"GIT_{role}_{field}": value
-        for role in ("AUTHOR", "COMMITTER")
-        for field, value in (("NAME", "test"), ("EMAIL", "test@localhost"))
-    }
-    run("sh", "-ec", "".join(blocks("sh", [WALK_THROUGH])), cwd=tmp_path, **someone)
+    run("sh", "-ec", "".join(blocks("sh", [WALK_THROUGH])), cwd=tmp_path, **GIT_IDENTITY)
 
     theirs = smilereel.load(tmp_path / "colleague/results/group")
     ours = smilereel.score(group_photo, model=tmp_path / "team/models/2")

@@ -15,6 +15,7 @@ import smilereel
 from helpers.cli import run
 from helpers.cli import smilereel as command
 from helpers.workspaces import (
+    GIT_IDENTITY,
     background,
     champion,
     git,
@@ -163,9 +164,6 @@ def test_a_clone_pulls_the_champion_and_trains_the_very_same_model(
     for name in ("metrics/model.json", "data/trained/model.npz"):
         assert (clone / name).read_bytes() == (workspace / name).read_bytes()
 
-    identity = {
-        f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
-    }
     run(
         "dvc",
         "exp",
@@ -177,7 +175,7 @@ def test_a_clone_pulls_the_champion_and_trains_the_very_same_model(
         "-S",
         "train.rivals=false",
         cwd=clone,
-        **identity,
+        **GIT_IDENTITY,
     )
     assert registry(clone).search_runs(["1"], "run_name LIKE 'bare: train on %'")
     assert "gp.test.mae" in run("dvc", "metrics", "diff", cwd=clone).stdout

@@ -19,6 +19,12 @@ from smilereel.registry.versions import versions
 from smilereel.scoring.choice import Champion
 from smilereel.workspace.layout import Workspace
 
+GIT_IDENTITY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "test"), ("EMAIL", "test@localhost"))
+}
+
 
 def write_team_labels(folder, frames, grades):
     """A team that grades every face one stage higher than the starter does.
@@ -71,8 +77,7 @@ def registry(root):
 
 
 def git(root, *arguments):
-    identity = ("-c", "user.name=test", "-c", "user.email=test@localhost")
-    return run("git", *identity, *arguments, cwd=root).stdout
+    return run("git", *arguments, cwd=root, **GIT_IDENTITY).stdout
 
 
 def publish(root, folder):
