@@ -8,6 +8,7 @@ import smilereel
 from helpers.media import paste
 from smilereel.faces import liveness
 from smilereel.faces.detectors import load_detector
+from smilereel.faces.reader import Readings, sigmoid
 from smilereel.faces.still import labelled_face
 from smilereel.features.chips import Chips
 from smilereel.media.photo import Photo
@@ -52,6 +53,20 @@ def test_laughs_in_full_profile_are_found_and_straight_faces_are_not(held_out, s
     grades = score_pictures([*laughs, *straight])["smile"]
     assert (grades[: len(laughs)] >= 2).mean() >= 0.8
     assert (grades[len(laughs) :] < 1).mean() >= 0.9
+
+
+def test_the_second_look_goes_to_the_few_faces_that_it_changes_most(held_out, starter):
+    fitter, detector = starter.fitter(), load_detector()
+    photos = [Photo.decode(image, "a face") for image in held_out.query("smile > 0")["image"][:150]]
+    crops = np.concatenate([labelled_face(photo, detector, fitter).crops for photo in photos])
+    reader = starter.reader.tobytes()
+    one_side, both = Readings.of(reader, crops), Readings.of_both_sides(reader, crops)
+    used = starter.describer(Chips.of_crops(crops), one_side).readings
+    looked = (used.values != one_side.values).any(1)
+    assert 0 < looked.mean() < 0.4
+    assert (used.values[looked] == both.values[looked]).all()
+    gaps = np.abs(sigmoid(one_side.stages) - sigmoid(both.stages)).sum(1)
+    assert gaps[looked].mean() > 1.5 * gaps[~looked].mean()
 
 
 def test_shut_eyes_are_told_from_open_ones(held_out, score_pictures):

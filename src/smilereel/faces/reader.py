@@ -24,6 +24,8 @@ MIRROR = np.ones(WIDTH, np.float32)  # turns a mirror image's reading into the c
 MIRROR[CORRECTION] = -1, 1, 1, -1
 MIRROR[BOX] = -1, 1, 1, 1
 
+TORN = 0.3  # more doubt about the stage than a toss-up between two neighbours, which is 0.25
+
 
 @dataclass(frozen=True)
 class Readings:
@@ -41,6 +43,16 @@ class Readings:
         plain = networks.run(reader, crops, "readings")
         mirrored = networks.run(reader, crops[:, :, ::-1], "readings")
         return cls((plain + MIRROR * mirrored) / 2)
+
+    def with_second_look(self, reader: bytes, crops: Image) -> Self:
+        """Read both sides of the few crops whose stage is in doubt, which gains nearly as much."""
+        past = sigmoid(self.stages)
+        torn = (past * (1 - past)).sum(1) > TORN
+        if not torn.any():
+            return self
+        values = self.values.copy()
+        values[torn] = self.of_both_sides(reader, crops[torn]).values
+        return type(self)(values)
 
     @property
     def descriptors(self) -> Floats:

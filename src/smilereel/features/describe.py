@@ -56,7 +56,9 @@ class Describer:
 
     @cached_property
     def readings(self) -> Readings:
-        return self._readings or Readings.of_both_sides(self.reader, self.crops)
+        if self._readings is None:
+            return Readings.of_both_sides(self.reader, self.crops)
+        return self._readings.with_second_look(self.reader, self.crops)
 
     def _compute(self, name: Descriptor) -> Floats:
         pixels = self._chips.pixels
