@@ -11,11 +11,14 @@ import yaml
 
 import smilereel
 from smilereel.faces import placement
+from smilereel.features.chips import Chips
 from smilereel.geometry import BASE_SHAPE, BASE_SHAPE_3D, CHIP, Similarity
+from smilereel.models.bundle import STARTERS, Bundle
 from smilereel.pretraining import occluders
 from smilereel.pretraining.base_shape import mean_shape
-from smilereel.pretraining.corpus import POINTS, gather_candid
-from smilereel.pretraining.turns import render_turn
+from smilereel.pretraining.corpus import POINTS, decode, gather_candid
+from smilereel.pretraining.profiles import Profile, graft
+from smilereel.pretraining.turns import TO_STAGE, render_turn
 
 PACKAGE = Path(smilereel.__file__).parent
 STAGES = yaml.safe_load((PACKAGE / "pretraining/dvc.yaml").read_text())["stages"]
@@ -90,7 +93,42 @@ def test_a_rendered_turn_keeps_the_mouth_in_place():
     rng = np.random.default_rng(0)
     spots = []
     for _ in range(6):
-        chip = CHIP.cut(*render_turn(grey, Similarity(1, 0), np.zeros_like(grey), rng))
+        chip = CHIP.cut(render_turn(grey, Similarity(1, 0), np.zeros_like(grey), rng), TO_STAGE)
         spots.append(np.argwhere(chip > 128).mean(0))
     assert np.abs(np.subtract(spots, (41, 32))).max() < 8
     assert np.ptp(spots, axis=0).min() > 1
+
+
+def staged(face, mirrored=False):
+    grey, points = decode(face.image), face.profile_points.reshape(-1, 2).copy()
+    if mirrored:
+        grey, points[:, 0] = cv2.flip(grey, 1), grey.shape[1] - 1 - points[:, 0]
+    return Profile.of(grey, placement.between(points[15], points[25]), points)
+
+
+@pytest.fixture(scope="module")
+def profiles(data):
+    return gather_candid(data).query("source == 'profiles' and hidden == 0 and held_out")
+
+
+def test_a_profile_is_the_same_whichever_way_it_faces(profiles):
+    for face in profiles[:10].itertuples():
+        plain, mirrored = staged(face), staged(face, mirrored=True)
+        assert mirrored.mouth == pytest.approx(plain.mouth, abs=0.3)
+        assert np.corrcoef(plain.picture.ravel(), mirrored.picture.ravel())[0, 1] > 0.97
+
+
+def test_a_graft_has_the_donors_smile_and_the_hosts_head(profiles):
+    starter = Bundle.load(STARTERS["starter"])
+    rng = np.random.default_rng(0)
+    laughing, neutral = (
+        [staged(face) for face in profiles.query(kind)[:20].itertuples()]
+        for kind in ("smile >= 3", "smile == 0")
+    )
+    for donors, hosts, laughs in ((laughing, neutral, True), (neutral, laughing, False)):
+        grafts = [graft(*pair, rng) for pair in zip(donors, hosts, strict=True)]
+        chips = Chips.of_crops(np.array([CHIP.cut(picture, TO_STAGE) for picture in grafts]))
+        grade = np.median(starter.predict(chips, False, False)["smile"])
+        assert grade > 2 if laughs else grade < 0.5
+        light = [picture.mean() for picture in grafts]
+        assert light == pytest.approx([host.picture.mean() for host in hosts], abs=15)

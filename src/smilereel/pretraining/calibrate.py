@@ -12,7 +12,7 @@ KNOTS = np.array([-1, 0.2, 0.7, 1.3, 1.7, 2.3, 2.7, 3.3, 3.7, 4.3, 4.7, 6])
 LEAST_SLOPE = 0.4  # so that a series never goes flat between 0 and 5
 STIFFNESS = 3
 LEAST_HIDDEN_WEIGHT = 1
-COVERAGE = 0.86  # of smiling faces; with the unsmiling, which are easier, it is over 90%
+COVERAGE = 0.87  # of smiling faces; with the unsmiling, which are easier, it is over 90%
 
 
 def fit_whole_scale(latent: Floats, grades: Floats) -> Link:

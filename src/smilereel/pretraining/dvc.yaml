@@ -73,20 +73,21 @@ stages:
       corpus.parquet, candid.parquet, landmarks.npz, shared/models,
       code/base_shape.csv, code/clm, code/expressions.py, code/faces, code/geometry.py,
       code/media/photo.py, code/media/picture.py, code/networks.py, code/pretraining/__main__.py,
-      code/pretraining/corpus.py, code/pretraining/survey.py,
+      code/pretraining/cfp.py, code/pretraining/corpus.py, code/pretraining/survey.py,
     ]
     outs: [survey.npz]
   reader:
-    cmd: python -m smilereel.pretraining reader 10000
+    cmd: python -m smilereel.pretraining reader 12000
     deps: [
       corpus.parquet, candid.parquet, survey.npz, encoder.onnx,
       code/base_shape.csv, code/clm, code/expressions.py, code/faces, code/geometry.py,
       code/media/photo.py, code/media/picture.py, code/networks.py, code/pretraining/__main__.py,
-      code/pretraining/augment.py, code/pretraining/corpus.py, code/pretraining/examples.py,
-      code/pretraining/networks/build.py, code/pretraining/networks/encoder.py,
-      code/pretraining/networks/fitting.py, code/pretraining/networks/muon.py,
-      code/pretraining/networks/reader.py, code/pretraining/occluders.py,
-      code/pretraining/strays.py, code/pretraining/survey.py, code/pretraining/turns.py,
+      code/pretraining/augment.py, code/pretraining/cfp.py, code/pretraining/corpus.py,
+      code/pretraining/examples.py, code/pretraining/networks/build.py,
+      code/pretraining/networks/encoder.py, code/pretraining/networks/fitting.py,
+      code/pretraining/networks/muon.py, code/pretraining/networks/reader.py,
+      code/pretraining/occluders.py, code/pretraining/profiles.py, code/pretraining/strays.py,
+      code/pretraining/survey.py, code/pretraining/turns.py,
     ]
     outs: [reader.float.onnx]
   quantise_reader:
@@ -95,9 +96,9 @@ stages:
       corpus.parquet, candid.parquet, survey.npz, reader.float.onnx,
       code/base_shape.csv, code/clm, code/expressions.py, code/faces, code/geometry.py,
       code/media/photo.py, code/media/picture.py, code/networks.py, code/pretraining/__main__.py,
-      code/pretraining/augment.py, code/pretraining/corpus.py, code/pretraining/examples.py,
-      code/pretraining/occluders.py, code/pretraining/quantise.py, code/pretraining/survey.py,
-      code/pretraining/turns.py,
+      code/pretraining/augment.py, code/pretraining/cfp.py, code/pretraining/corpus.py,
+      code/pretraining/examples.py, code/pretraining/occluders.py, code/pretraining/profiles.py,
+      code/pretraining/quantise.py, code/pretraining/survey.py, code/pretraining/turns.py,
     ]
     outs: [reader.onnx]
   starter:
@@ -108,10 +109,11 @@ stages:
       code/base_shape.csv, code/clm, code/config/train.py, code/expressions.py, code/faces,
       code/features, code/geometry.py, code/media/photo.py, code/media/picture.py, code/models,
       code/networks.py, code/pretraining/__main__.py, code/pretraining/augment.py,
-      code/pretraining/bundles.py, code/pretraining/calibrate.py, code/pretraining/corpus.py,
-      code/pretraining/examples.py, code/pretraining/occluders.py, code/pretraining/starter.py,
-      code/pretraining/survey.py, code/pretraining/turns.py, code/training/folds.py,
-      code/training/grader.py, code/training/svm.py,
+      code/pretraining/bundles.py, code/pretraining/calibrate.py, code/pretraining/cfp.py,
+      code/pretraining/corpus.py, code/pretraining/examples.py, code/pretraining/occluders.py,
+      code/pretraining/profiles.py, code/pretraining/starter.py, code/pretraining/survey.py,
+      code/pretraining/turns.py, code/training/folds.py, code/training/grader.py,
+      code/training/svm.py,
     ]
     outs: [starter.npz]
   paper:

@@ -14,16 +14,17 @@ from smilereel.faces.placement import CENTRE, box_in_chip, correction_of
 from smilereel.geometry import CHIP, Similarity, jitter
 from smilereel.pretraining import augment, occluders
 from smilereel.pretraining.corpus import STATES, decode
+from smilereel.pretraining.profiles import Profile, graft
 from smilereel.pretraining.survey import Survey
-from smilereel.pretraining.turns import render_turn
+from smilereel.pretraining.turns import TO_STAGE, render_turn
 
 SHARES = {
-    "events": 0.21,
-    "news": 0.27,
-    "profiles": 0.13,
-    "genki": 0.19,
+    "events": 0.2,
+    "news": 0.255,
+    "profiles": 0.18,
+    "genki": 0.18,
     "ferplus graded": 0.05,
-    "ferplus": 0.135,
+    "ferplus": 0.12,
     "lfpw": 0.015,
 }
 STAGE_EMPHASIS = np.array([1, 1.6, 1.4, 1.1, 1.7, 2.3])  # the rare stages are drawn more often
@@ -78,6 +79,11 @@ class Examples:
         self.alone = np.flatnonzero(usable & survey.alone & survey.exact)
         detailed = np.abs(survey.placements[:, 0]) > COARSE
         self._covered = np.flatnonzero(usable & detailed & (faces["hidden"] == 1))
+        self.profiles = {
+            row: Profile.of(self.pictures[row], survey.placement(row), points)
+            for row, points in faces["profile_points"][faces["hidden"] == 0].dropna().items()
+        }
+        self._hosts = [profile for row, profile in self.profiles.items() if usable[row]]
 
     def chip(self, row: int, error: Similarity = IN_PLACE) -> Image:
         """Give a face's crop, undamaged."""
@@ -111,8 +117,11 @@ class Examples:
             box = box_in_chip(self.survey.boxes[row], placement)
         can_turn = self._turned and self._frontal[row] and abs(placement.a) > COARSE and hidden != 1
         if can_turn and rng.random() < 0.4:
-            picture, placement = render_turn(picture, placement, self._background(rng), rng)
-            box = _unknown(4)
+            picture = render_turn(picture, placement, self._background(rng), rng)
+            placement, box = TO_STAGE, _unknown(4)
+        elif row in self.profiles and rng.random() < 0.5:
+            picture = graft(self.profiles[row], self._hosts[rng.integers(len(self._hosts))], rng)
+            placement, box, eyes_shut = TO_STAGE, _unknown(4), np.nan
 
         # The reader places an unreadable face badly, and must know it wherever it ends up.
         level = rng.choice(len(MISPLACEMENTS), p=None if hidden == 1 else MISPLACEMENT_CHANCES)

@@ -12,13 +12,12 @@ from smilereel.faces.landmarks import SURE, Landmarker
 from smilereel.faces.pose import head_pose
 from smilereel.geometry import CHIP, N_POINTS, Similarity
 from smilereel.media.photo import Photo
+from smilereel.pretraining import cfp
 from smilereel.pretraining.corpus import BOX, labelled_points
 from smilereel.storage.records import Array, Stored
 
 FRONTAL = 25  # degrees of yaw, within which the 68 points place a crop better than five do
 NO_SHAPE = np.full((N_POINTS, 2), np.nan, np.float32)
-# Among CFP's 30 points of a profile.
-PROFILE_EYE, NOSE_BRIDGE, MOUTH_CORNER, LIPS = slice(12, 18), 18, 25, 27
 
 
 class Survey(Stored):
@@ -75,8 +74,8 @@ def survey(faces: pd.DataFrame, detector: Detector, landmarker: Landmarker) -> S
 
 def _of_profile(points: Floats, box: Floats) -> Surveyed:
     """The far eye and mouth corner are out of sight, so each midpoint lies towards the outline."""
-    eyes = 0.6 * points[PROFILE_EYE].mean(0) + 0.4 * points[NOSE_BRIDGE]
-    mouth = 0.6 * points[MOUTH_CORNER] + 0.4 * points[LIPS]
+    eyes = 0.6 * points[cfp.EYE].mean(0) + 0.4 * points[cfp.NOSE_BRIDGE]
+    mouth = 0.6 * points[cfp.MOUTH_CORNER] + 0.4 * points[cfp.TOP_OF_MOUTH]
     return Surveyed(placement.between(eyes, mouth), True, box, alone=True)
 
 

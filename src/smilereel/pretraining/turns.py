@@ -11,21 +11,19 @@ from smilereel.arrays import Floats, Image, Ints
 from smilereel.geometry import BASE_SHAPE_3D, CHIP, Similarity, View
 
 STAGE = View(side=128, eye_span=44)  # finer than a chip, as the face is resampled twice more
+TO_STAGE = CHIP.onto(STAGE.base)  # the placement of a face that is on it
 YAWS = np.r_[-72:-54:6, -48:49:12, 60:73:6]  # any further, and the mean head has no mouth to show
 PITCHES = np.arange(-16, 33, 12)  # positive is looking down
 FINER = 4
 FAR_SIDE = 0.45  # in eye spans; what a turn takes further back than this gives way to the backdrop
 
 
-def render_turn(
-    grey: Image, placement: Similarity, backdrop: Image, rng: Generator
-) -> tuple[Image, Similarity]:
-    """Give a picture of the face at a random angle, and the placement of its chip in that."""
-    to_stage = CHIP.onto(STAGE.base)
-    frontal = STAGE.cut(grey, placement @ to_stage.inverse)
+def render_turn(grey: Image, placement: Similarity, backdrop: Image, rng: Generator) -> Image:
+    """Give a picture of the face at a random angle, on the STAGE."""
+    frontal = STAGE.cut(grey, placement @ TO_STAGE.inverse)
     whole, fraction, opacity = _sources(int(rng.choice(YAWS)), int(rng.choice(PITCHES)))
     head = cv2.remap(frontal, whole, fraction, cv2.INTER_LINEAR)
-    return cv2.blendLinear(head, cv2.resize(backdrop, head.shape), opacity, 1 - opacity), to_stage
+    return np.asarray(cv2.blendLinear(head, cv2.resize(backdrop, head.shape), opacity, 1 - opacity))
 
 
 @cache

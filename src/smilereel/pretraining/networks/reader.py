@@ -68,7 +68,7 @@ def train_reader(examples: Examples, encoder: bytes, steps: int) -> Reader:
     torch.manual_seed(0)
     reader = Reader()
     warm_start(reader, encoder, _crops([examples.draw(rng) for _ in range(512)]))
-    loss = Loss(examples.faces, _teacher_codes(examples, encoder))
+    loss = Loss(examples.faces, _teacher_codes(examples, encoder), _mouths(examples))
     reader.to(memory_format=torch.channels_last).train()
 
     layers = [*reader.early[2:].parameters(), *reader.late.parameters()]
@@ -101,20 +101,28 @@ def _teacher_codes(examples: Examples, encoder: bytes) -> Floats:
     return np.where(examples.survey.frontal[:, None], codes, np.nan)
 
 
+def _mouths(examples: Examples) -> Floats:
+    """Give the shape of each profile's mouth in standard units, and NaN for the rest."""
+    mouths = pd.DataFrame({row: profile.mouth for row, profile in examples.profiles.items()}).T
+    return np.asarray(((mouths - mouths.mean()) / mouths.std()).reindex(examples.faces.index))
+
+
 class Loss(nn.Module):
     """The sum of the heads' losses. It owns the heads that only training needs."""
 
-    def __init__(self, faces: pd.DataFrame, codes: Floats) -> None:
+    def __init__(self, faces: pd.DataFrame, codes: Floats, mouths: Floats) -> None:
         super().__init__()
         self.smile = nn.Linear(WIDTH, 1)
         self.emotions = nn.Linear(WIDTH, len(EMOTIONS))
         self.action_units = nn.Linear(WIDTH, len(ACTION_UNITS))
         self.codes = nn.Linear(WIDTH, WIDTH)
+        self.mouths = nn.Linear(WIDTH, mouths.shape[1])
         nn.init.eye_(self.codes.weight)
         votes = faces[VOTES].to_numpy()
         self._votes = _by_row(votes / votes.sum(1, keepdims=True))
         self._units = _by_row(faces[list(ACTION_UNITS)].to_numpy())
         self._codes = _by_row(codes)
+        self._mouths = _by_row(mouths)
 
     def forward(self, readings: Tensor, batch: list[Example]) -> Tensor:
         def column(name: str) -> Tensor:
@@ -140,6 +148,7 @@ class Loss(nn.Module):
             0.2 * _where_known(_logistic, self.action_units(descriptors), self._units[rows]),
             0.6 * _where_known(_softmax, self.emotions(descriptors), self._votes[rows]),
             4 / WIDTH * _where_known(_huber(1), self.codes(descriptors), self._codes[rows]),
+            0.17 * _where_known(_huber(0.5), self.mouths(descriptors), self._mouths[rows]),
         ]
         return torch.stack([term.sum() for term in terms]).sum() / len(batch)
 
