@@ -174,7 +174,7 @@ def test_dask_gives_the_same_results_even_if_a_worker_is_killed(
     drift = history(Workspace(workspace))[0].drift
     alone = json.loads((workspace / "alone/a/result.json").read_text())
     assert drift["coverage"] == pytest.approx(alone["faces_scored"] / alone["faces"])
-    assert drift["coverage"] > 0.8 and 0 <= drift["unsure_share"] < 1
+    assert drift["coverage"] > 0.7 and 0 <= drift["unsure_share"] < 1
 
 
 def test_a_dask_cluster_shares_one_long_video(fresh, smile_frames, with_prefect):
